@@ -1,0 +1,30 @@
+import type { ChildProcess, IOType } from 'node:child_process';
+
+/** Where every sandbox sees the workspace. */
+export const WORKSPACE = '/workspace';
+
+/** Where a sandbox with a network sees the proxy. */
+export const PROXY_URL = 'http://127.0.0.1:3128';
+
+export interface SandboxOptions {
+  /** The program and its arguments. */
+  command: readonly string[];
+  /** The host's folder to show, writable, as `/workspace`. It is the home and the working folder. */
+  workspace?: string;
+  /** The proxy's Unix socket, bridged to `PROXY_URL`, and its CA's certificate. Absent: no network at all. */
+  proxy?: { socket: string; certificate: string };
+  /** Further host paths to show, by their path inside. */
+  mounts?: Record<string, { path: string; writable?: boolean }>;
+  /** Added to a minimal environment. Nothing of the host's is passed on but time zone and locale. */
+  env?: Record<string, string>;
+  /** Descriptors past the first three reach the command too. */
+  stdio: IOType[];
+}
+
+export interface Sandbox {
+  readonly process: ChildProcess;
+  /** Resolves with the exit status once every process inside has gone. */
+  readonly exited: Promise<number>;
+  /** Kills everything inside. */
+  stop(): Promise<void>;
+}

@@ -1,0 +1,11 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { reportFailure } from './failure.ts';
+
+// Each command's file only declares its flags. The code behind it is imported when it runs,
+// so that `--help` and `runs list` start at once.
+const program = new Command('deskhand')
+  .description('An isolated desktop for Claude, where every action is checked, exact and on record.')
+  .exitOverride();
+
+await program.parseAsync().catch(reportFailure);
