@@ -1,0 +1,45 @@
+import type { Duplex } from 'node:stream';
+import type { View } from '../actions/geometry.ts';
+import type { Gate } from '../gate/ports.ts';
+import type { Ending, RunSummary, StartEntry } from '../journal/entries.ts';
+import type { Journal } from '../journal/ports.ts';
+
+/** What a model must be told about a desktop. */
+export interface Description {
+  view: View;
+  /** False for `--display`. */
+  isolated: boolean;
+  applications: { name: string; title: string }[];
+  opened: string[];
+  /** The hosts that may be read. */
+  hosts: string[];
+  secrets: { name: string; host?: string }[];
+  tools: ('bash' | 'editor')[];
+}
+
+/** One record on a desktop: a journal, and the gate that writes it. */
+export interface Run {
+  readonly journal: Journal;
+  readonly gate: Gate;
+  end(ending: Ending): Promise<RunSummary>;
+}
+
+export type RunStart = Pick<StartEntry, 'surface' | 'task' | 'model' | 'parent'> & {
+  /** Stored beside the desktop's own options. */
+  options?: Record<string, unknown>;
+};
+
+/** A working desktop. It holds one run at a time, and can hold several in turn. */
+export interface Workstation extends AsyncDisposable {
+  readonly workspace: string;
+  readonly description: Description;
+  /** Starts a record. The first one also opens what the options name. */
+  begin(start: RunStart): Promise<Run>;
+  /** The titles of the windows that hold unsaved changes. */
+  unsaved(): Promise<string[]>;
+  /** Runs a command in the workspace, in a sandbox with no network and no display. */
+  check(command: string, signal?: AbortSignal): Promise<{ exitCode: number; output: string }>;
+  /** A connection to the desktop's VNC server. */
+  vnc(): Duplex;
+  close(): Promise<void>;
+}

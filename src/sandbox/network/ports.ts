@@ -1,0 +1,32 @@
+// The proxy carries traffic and judges nothing but addresses. The gate's warden decides the rest.
+
+export interface ProxyRequest {
+  method: string;
+  /** `ws:` or `wss:` for a WebSocket. */
+  url: URL;
+  /** Names are in lower case. */
+  headers: Readonly<Record<string, string | string[] | undefined>>;
+  /** The whole body. Empty if there is none. */
+  body: Buffer;
+  /** Fires when the application gives the request up. */
+  signal: AbortSignal;
+}
+
+export type Verdict =
+  /** `exact`: the policy names this very host, so it may resolve to a private address. */
+  { allow: true; exact: boolean } | { allow: false; reason: string };
+
+export interface Warden {
+  /** Asked once for each request, before any DNS query or connection. The request is held meanwhile. */
+  judge(request: ProxyRequest): Promise<Verdict>;
+  /** An allowed request that did not get through: a refused address, a bad certificate, no answer. */
+  failed(request: ProxyRequest, reason: string): void;
+}
+
+export interface Proxy {
+  /** The certificate of this desktop's own CA, as PEM. */
+  readonly certificate: string;
+  /** Whether a request that could change the screen is on its way. Held ones and streams do not count. */
+  busy(): boolean;
+  close(): Promise<void>;
+}
