@@ -23,6 +23,8 @@ export interface SandboxOptions {
 
 export interface Sandbox {
   readonly process: ChildProcess;
+  /** The host's id of the first process inside. Undefined if the sandbox did not start. */
+  readonly pid: Promise<number | undefined>;
   /** Resolves with the exit status once every process inside has gone. */
   readonly exited: Promise<number>;
   /** Kills everything inside. */
