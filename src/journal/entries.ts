@@ -13,7 +13,7 @@ export interface StartEntry {
   format: typeof JOURNAL_FORMAT;
   runId: string;
   /** Who drove the desktop. */
-  surface: 'run' | 'exec' | 'mcp' | 'http' | 'sdk' | 'replay';
+  surface: 'run' | 'exec' | 'mcp' | 'http' | 'sdk' | 'replay' | 'undo';
   task?: string;
   model?: string;
   /** The run that this one goes on from. */
@@ -23,6 +23,20 @@ export interface StartEntry {
   policyVersion: string;
   /** The options that the run was started with, for `resume` and `record`. Secrets appear by name alone. */
   options: Record<string, unknown>;
+  /** For an undo: the run whose changes it takes back. */
+  undoes?: string;
+  /** Added by the journal: the workspace as the run found it. */
+  snapshot?: SnapshotNote;
+  /** Added by the journal: the fingerprint of the key that signs it. */
+  key?: string;
+}
+
+export interface SnapshotNote {
+  /** Names the stored snapshot. */
+  id: string;
+  /** Equal for two snapshots exactly when their names, bytes, modes and links are. */
+  digest: string;
+  files: number;
 }
 
 /** A change to the conversation. In `content`, an image's source is `{type: 'journal', path}`. */
@@ -140,9 +154,20 @@ export interface Ending {
   unsaved?: string[];
 }
 
+export interface Totals {
+  steps: number;
+  turns: number;
+  usage: Usage;
+  costUsd: number | null;
+}
+
 export interface EndEntry extends Ending {
   type: 'end';
   files: FileChange[];
+  /** Lets a list of runs read only the two ends of each journal. */
+  totals: Totals;
+  /** The workspace as the run left it. Absent where it could not be read. */
+  snapshot?: SnapshotNote;
 }
 
 /** The entries that others write. The journal writes the first and the last itself. */
@@ -158,6 +183,9 @@ export type Event =
 
 /** An entry as it is stored. `seq` counts from 0. */
 export type Entry = (StartEntry | Event | EndEntry) & { seq: number; time: string };
+
+export type FirstEntry = Extract<Entry, StartEntry>;
+export type LastEntry = Extract<Entry, EndEntry>;
 
 /** What `run --json` prints. */
 export interface RunSummary extends Omit<Ending, 'status'> {

@@ -1,10 +1,11 @@
 import type { Picture } from '../actions/action.ts';
-import type { Ending, Entry, Event, RunSummary } from './entries.ts';
+import type { Ending, Entry, Event, FirstEntry, RunSummary } from './entries.ts';
 
 /** One run's open journal. A write that fails throws EnvironmentError, and so does every later one. */
 export interface Journal {
   readonly runId: string;
   readonly folder: string;
+  readonly start: FirstEntry;
   /** Writes the entry before it returns, so that it outlives the process. */
   append(event: Event): void;
   /** As `append`, and resolves once it and all before it would outlive the machine too. */

@@ -1,0 +1,95 @@
+import { closeSync, fstatSync, lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node:fs';
+import { codeOf } from '../../errors.ts';
+import { homeFolder } from '../../home.ts';
+import { pacer } from '../disk.ts';
+import { openFile, openFolder, openWorkspace, within } from './folders.ts';
+import { pour } from './pour.ts';
+import type { Item, Tree } from './tree.ts';
+
+const MAX_FILE_BYTES = 2 ** 30;
+const MAX_DEPTH = 100;
+/** LibreOffice keeps one beside each open document. It is no part of the user's work. */
+const LOCK_FILE = /^\.~lock\..*#$/;
+/** The name vanished or became something else while it was being read, or is not ours to read. */
+const UNREADABLE = new Set(['ENOENT', 'ENOTDIR', 'ELOOP', 'ENXIO', 'EINVAL', 'EACCES', 'EPERM']);
+
+/** Reads `size` bytes of an open file and returns their hash. */
+export type Reader = (file: number, size: number) => Promise<string>;
+
+/** The workspace as it is now. A file is read only if `known` does not vouch for it. */
+export async function scan(workspace: string, known: Tree, read: Reader = pour): Promise<Tree> {
+  const tree: Tree = new Map();
+  const pace = pacer();
+  const home = statSync(homeFolder(), { throwIfNoEntry: false });
+
+  async function walk(folder: number, prefix: string, depth: number): Promise<void> {
+    try {
+      for (const name of readdirSync(within(folder), 'latin1').sort()) {
+        const stats = unlessUnreadable(() => lstatSync(within(folder, name)));
+        if (!stats || LOCK_FILE.test(name)) continue;
+        // A state folder inside the workspace would take a snapshot of its own snapshots.
+        if (stats.ino === home?.ino && stats.dev === home.dev) continue;
+        const path = prefix + name;
+        const child =
+          stats.isDirectory() && depth < MAX_DEPTH
+            ? unlessUnreadable(() => openFolder(folder, name))
+            : undefined;
+        if (child === undefined) {
+          tree.set(path, await leaf(within(folder, name), stats, known.get(path), read));
+        } else {
+          tree.set(path, {
+            kind: 'folder',
+            mode: stats.mode & 0o7777,
+            content: '',
+            size: 0,
+            changedAt: stats.ctimeMs,
+          });
+          await walk(child, `${path}/`, depth + 1);
+        }
+        await pace();
+      }
+    } finally {
+      closeSync(folder);
+    }
+  }
+
+  await walk(openWorkspace(workspace), '', 0);
+  return tree;
+}
+
+async function leaf(path: Buffer, stats: Stats, known: Item | undefined, read: Reader): Promise<Item> {
+  const facts = { mode: stats.mode & 0o7777, size: stats.size, changedAt: stats.ctimeMs };
+  const target = stats.isSymbolicLink() && unlessUnreadable(() => readlinkSync(path, 'latin1'));
+  if (target) return { kind: 'link', content: target, ...facts };
+
+  const stamp = `${stats.ino}:${stats.mtimeMs}`;
+  if (known?.stamp === stamp && known.changedAt === stats.ctimeMs && known.size === stats.size) {
+    return { ...known, ...facts };
+  }
+  const file =
+    stats.isFile() && stats.size <= MAX_FILE_BYTES ? unlessUnreadable(() => openFile(path)) : undefined;
+  if (file !== undefined) {
+    try {
+      // A second write within one tick of the file system's clock leaves the times as they were.
+      const tickMs = stats.ctimeMs % 1000 === 0 ? 2000 : 20;
+      const settled = Date.now() - stats.ctimeMs > tickMs;
+      const opened = fstatSync(file);
+      if (opened.isFile()) {
+        const content = await read(file, Math.min(opened.size, MAX_FILE_BYTES));
+        return { kind: 'file', content, ...facts, ...(settled && { stamp }) };
+      }
+    } finally {
+      closeSync(file);
+    }
+  }
+  return { kind: 'opaque', content: `${stats.size}:${stats.mtimeMs}`, ...facts };
+}
+
+function unlessUnreadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (UNREADABLE.has(codeOf(error) ?? '')) return undefined;
+    throw error;
+  }
+}

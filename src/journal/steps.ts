@@ -1,0 +1,72 @@
+import { join } from 'node:path';
+import type { StepStatus, Stop } from '../actions/action.ts';
+import type { Entry, IntentEntry, NetworkEntry, Review } from './entries.ts';
+import { PICTURE_PATH } from './layout.ts';
+
+/** An intent together with all that the journal says came of it. */
+export interface Step extends Omit<IntentEntry, 'type' | 'review'> {
+  time: string;
+  reviewer: string | null;
+  /** The last answer that a person gave about the step, or about a request that it caused. */
+  review: Review | null;
+  status: StepStatus;
+  text: string;
+  stop: Stop | null;
+  /** An absolute path. */
+  screenshot: string | null;
+  durationMs: number | null;
+  /** Its requests, other than the reads that were allowed. */
+  network: Omit<NetworkEntry, 'type' | 'step'>[];
+}
+
+/** Null for anything but a picture's path, so that an edited journal cannot point at another file. */
+export function pictureFile(folder: string, path: string | null | undefined): string | null {
+  return path && PICTURE_PATH.test(path) ? join(folder, path) : null;
+}
+
+export function isRoutineRequest({ verdict, sends }: NetworkEntry): boolean {
+  return verdict === 'allowed' && !sends;
+}
+
+export function stepsOf(entries: readonly Entry[], folder: string): Step[] {
+  const steps = new Map<number | null | undefined, Step>();
+  const askedAbout = new Map<string, number | null>();
+  let last: Step | undefined;
+  for (const entry of entries) {
+    if (entry.type === 'intent') {
+      const { type: _type, seq: _seq, review, ...intent } = entry;
+      last = {
+        ...intent,
+        reviewer: review?.reviewer ?? null,
+        review: review ?? null,
+        status: 'unknown',
+        text: '',
+        stop: null,
+        screenshot: null,
+        durationMs: null,
+        network: [],
+      };
+      steps.set(entry.step, last);
+    } else if (entry.type === 'outcome') {
+      const step = steps.get(entry.step);
+      if (!step) continue;
+      step.status = entry.status;
+      step.text = entry.text;
+      step.stop = entry.stop;
+      step.screenshot = pictureFile(folder, entry.screenshot) ?? step.screenshot;
+      step.durationMs ??= Date.parse(entry.time) - Date.parse(step.time);
+    } else if (entry.type === 'question') {
+      askedAbout.set(entry.id, entry.step);
+    } else if (entry.type === 'answer') {
+      const { approved, reviewer, at, reason } = entry;
+      const step = steps.get(askedAbout.get(entry.id));
+      if (step) Object.assign(step, { reviewer, review: { approved, reviewer, at, reason } });
+    } else if (entry.type === 'network' && !isRoutineRequest(entry)) {
+      const { method, url, sends, verdict, rule, reason } = entry;
+      steps.get(entry.step)?.network.push({ method, url, sends, verdict, rule, reason });
+    } else if (entry.type === 'note' && entry.topic === 'look' && last) {
+      last.screenshot ??= pictureFile(folder, entry.screenshot);
+    }
+  }
+  return [...steps.values()];
+}

@@ -1,0 +1,49 @@
+import { renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { makePrivateFolder, syncPaths } from './disk.ts';
+import { JOURNAL_FORMAT, type StartEntry } from './entries.ts';
+import { Store } from './history/store.ts';
+import { fingerprint, signingKey } from './keys.ts';
+import { HEAD_FILE, newRunId, OWNER_FILE, PICTURES, runFolder, runsFolder, stagingFolder } from './layout.ts';
+import { Log } from './log.ts';
+import { cannotWrite, OpenJournal } from './open-journal.ts';
+import { hold } from './owner.ts';
+import type { Journal } from './ports.ts';
+
+/** Takes a snapshot of the workspace, then opens a new run's journal with its first entry. */
+export async function startJournal(start: Omit<StartEntry, 'type' | 'format' | 'runId'>): Promise<Journal> {
+  const runId = newRunId(new Date());
+  const staged = join(stagingFolder(), runId);
+  const folder = runFolder(runId);
+  let release: (() => void) | undefined;
+  let log: Log | undefined;
+  try {
+    makePrivateFolder(runsFolder());
+    makePrivateFolder(join(staged, PICTURES));
+    release = hold(join(staged, OWNER_FILE));
+    const key = signingKey();
+    const store = Store.of(start.workspace);
+    await store.claim(runId);
+    const before = await store.take(start.workspace);
+    log = new Log(staged, runId, key);
+    const first = log.write<StartEntry>({
+      type: 'start',
+      format: JOURNAL_FORMAT,
+      runId,
+      ...start,
+      snapshot: before.note,
+      key: fingerprint(key),
+    });
+    renameSync(staged, folder);
+    // This goes on while the desktop starts. The first commit waits for it.
+    const durable = Promise.all([before.durable, syncPaths([join(folder, HEAD_FILE), folder, runsFolder()])]);
+    return new OpenJournal({ start: first, folder, log, release, store, before: before.tree, durable });
+  } catch (error) {
+    await log?.close();
+    if (release) {
+      release();
+      rmSync(staged, { recursive: true, force: true });
+    }
+    throw cannotWrite(folder, error);
+  }
+}
