@@ -19,13 +19,16 @@ export type Verdict =
 export interface Warden {
   /** Asked once for each request, before any DNS query or connection. The request is held meanwhile. */
   judge(request: ProxyRequest): Promise<Verdict>;
-  /** An allowed request that did not get through: a refused address, a bad certificate, no answer. */
+  /**
+   * A request that did not get through: a refused address, a bad certificate, no answer. It was allowed,
+   * unless its body was too large to hold; then it was never judged, and `body` is empty.
+   */
   failed(request: ProxyRequest, reason: string): void;
 }
 
 export interface Proxy {
-  /** The certificate of this desktop's own CA, as PEM. */
-  readonly certificate: string;
+  /** The certificate of this desktop's own CA, as PEM. The CA is made when it is first needed. */
+  certificate(): Promise<string>;
   /** Whether a request that could change the screen is on its way. Held ones and streams do not count. */
   busy(): boolean;
   close(): Promise<void>;
