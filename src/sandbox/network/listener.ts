@@ -48,7 +48,12 @@ export function createListener(
     inner.resume();
   }
 
-  server.on('request', (message, response) => serve(addressOf(message), message, response));
+  server.on('request', (message, response) => {
+    const begin = () => serve(addressOf(message), message, response);
+    // A pipelined request waits its turn: until then, nothing would tell it that the client has left.
+    if (response.socket) begin();
+    else response.once('socket', () => process.nextTick(begin));
+  });
 
   server.on('upgrade', (message: IncomingMessage, socket: Socket, head: Buffer) => {
     socket.on('error', () => {}).unshift(head);
