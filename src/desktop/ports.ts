@@ -13,6 +13,9 @@ export interface Frame {
   encode(options: { size: Size; region?: Rect; masks?: readonly Mask[] }): Promise<Picture>;
 }
 
+/** What comes next: a picture, a `type`, or any other input. Each waits only for what it depends on. */
+export type Purpose = 'picture' | 'typing' | 'input';
+
 export interface Desktop {
   readonly size: Size;
   /** Whatever the outcome, only `mouse_down` leaves anything held. */
@@ -22,10 +25,9 @@ export interface Desktop {
   release(): Promise<boolean>;
   /**
    * Waits, within a bound, until the applications have finished reacting to the last input.
-   * `input` waits only for what the next action depends on; `picture` for the last repaint too.
    * `prepare` is called in the lulls, so that a picture can be made while the wait goes on.
    */
-  settle(purpose: 'input' | 'picture', signal: AbortSignal, prepare?: () => Promise<unknown>): Promise<void>;
+  settle(purpose: Purpose, signal: AbortSignal, prepare?: () => Promise<unknown>): Promise<void>;
   frame(): Promise<Frame>;
   /** The version that a frame taken now would have. */
   version(): Promise<number>;
@@ -40,6 +42,8 @@ export interface WindowInfo {
   pid?: number;
   /** The client area. */
   bounds: Rect;
+  /** With the title bar and borders. */
+  frame?: Rect;
   /** `popup` is a menu or tooltip that the window manager does not manage. */
   type: 'normal' | 'dialog' | 'dock' | 'popup';
 }

@@ -1,6 +1,8 @@
 import type { ImageLimits, Size } from '../actions/geometry.ts';
 import type { Approver, CustomTool } from '../gate/ports.ts';
 
+export const DEFAULT_SIZE: Size = { width: 1280, height: 800 };
+
 /** What a desktop is started with. All of it is plain data, which a journal or a task file can hold. */
 export interface DesktopOptions {
   /** Default: a new folder under deskhand's state folder. */

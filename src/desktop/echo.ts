@@ -1,0 +1,81 @@
+import type { Connection } from './connection.ts';
+import { EVENT_MASK, type XEvent } from './x11.ts';
+
+/** Questions that an X client answers in turn, so that its answer proves it has read every earlier event. */
+export class Echo {
+  readonly #x: Connection;
+  /** Never shown. The window manager answers by setting a property on it. */
+  readonly #probe: number;
+  #serial = 0;
+
+  constructor(x: Connection) {
+    this.#x = x;
+    this.#probe = x.client.AllocID();
+    x.client.CreateWindow(this.#probe, x.root, 0, 0, 1, 1, 0, 0, 0, 0, { eventMask: EVENT_MASK.property });
+  }
+
+  /** `unsupported` is a window that takes no pings. One that closes meanwhile has `answered`. */
+  async application(
+    window: number,
+    limitMs: number,
+    signal: AbortSignal,
+  ): Promise<'answered' | 'silent' | 'unsupported'> {
+    const x = this.#x;
+    const [supported, protocols, ping] = await Promise.all([
+      x.lists(window, 'WM_PROTOCOLS', '_NET_WM_PING'),
+      x.atom('WM_PROTOCOLS'),
+      x.atom('_NET_WM_PING'),
+    ]);
+    if (!supported) return 'unsupported';
+    const serial = ++this.#serial;
+    x.client.SendClientMessage(window, window, protocols, 32, [ping, serial, window], 0);
+    const answered = await this.#await(
+      ({ data }) => data?.[0] === ping && data[1] === serial,
+      limitMs,
+      signal,
+      async () => (await x.property(window, 'WM_PROTOCOLS')).length === 0,
+    );
+    return answered ? 'answered' : 'silent';
+  }
+
+  /** Waits until the window manager has shown and focused whatever it was asked to. */
+  async windowManager(limitMs: number, signal: AbortSignal): Promise<void> {
+    const x = this.#x;
+    const [supported, request] = await Promise.all([
+      x.lists(x.root, '_NET_SUPPORTED', '_NET_REQUEST_FRAME_EXTENTS'),
+      x.atom('_NET_REQUEST_FRAME_EXTENTS'),
+    ]);
+    if (!supported) return;
+    x.client.SendClientMessage(x.root, this.#probe, request, 32, []);
+    const answer = ({ name, wid }: XEvent): boolean => name === 'PropertyNotify' && wid === this.#probe;
+    await this.#await(answer, limitMs, signal, () => x.sync().then(() => false));
+  }
+
+  /** `moot` is asked now and then whether an answer can still come. */
+  async #await(
+    isAnswer: (event: XEvent) => boolean,
+    limitMs: number,
+    signal: AbortSignal,
+    moot: () => Promise<boolean>,
+  ): Promise<boolean> {
+    const deadline = performance.now() + limitMs;
+    let answered = false;
+    let wake = (): void => {};
+    const stop = this.#x.listen((event) => {
+      answered ||= isAnswer(event);
+      if (answered) wake();
+    });
+    try {
+      while (performance.now() < deadline) {
+        signal.throwIfAborted();
+        let timer: NodeJS.Timeout | undefined;
+        await new Promise<void>((resolve) => (timer = setTimeout((wake = resolve), 20)));
+        clearTimeout(timer);
+        if (answered || (await moot()) || answered) return true;
+      }
+      return false;
+    } finally {
+      stop();
+    }
+  }
+}

@@ -1,0 +1,134 @@
+import type { Connection } from './connection.ts';
+import type { WindowInfo, Windows } from './ports.ts';
+
+const VIEWABLE = 2;
+const INPUT_OUTPUT = 1;
+const CLIENT_PID = 2;
+/** Asks as a pager does, whose requests the window manager never second-guesses. */
+const FROM_PAGER = 2;
+
+interface Attributes {
+  mapState: number;
+  klass: number;
+  overrideRedirect: number;
+}
+
+/** The display's windows, as the window manager and the X server report them. */
+export class WindowList implements Windows {
+  readonly #x: Connection;
+
+  constructor(x: Connection) {
+    this.#x = x;
+  }
+
+  async all(): Promise<WindowInfo[]> {
+    return this.#describeAll(await this.#x.numbers(this.#x.root, '_NET_CLIENT_LIST'));
+  }
+
+  async visible(): Promise<WindowInfo[]> {
+    const x = this.#x;
+    const [managed, { children }] = await Promise.all([
+      x.numbers(x.root, '_NET_CLIENT_LIST_STACKING'),
+      x.ask<{ children: number[] }>((reply) => x.client.QueryTree(x.root, reply)),
+    ]);
+    const [popups, windows] = await Promise.all([
+      this.#showing(children, true),
+      // With no window manager, the root's children are the applications' own windows.
+      this.#showing(managed.length > 0 ? managed : children, false),
+    ]);
+    const [above, below] = await Promise.all([this.#describeAll(popups, true), this.#describeAll(windows)]);
+    return [...below, ...above]
+      .filter(({ bounds }) => bounds.width > 1 && bounds.x > -bounds.width)
+      .reverse();
+  }
+
+  async focused(): Promise<WindowInfo | undefined> {
+    const id = await this.focusedId();
+    return id ? this.#describe(id, false) : undefined;
+  }
+
+  /** The application window that keys go to. */
+  async focusedId(): Promise<number | undefined> {
+    const x = this.#x;
+    let { focus } = await x.ask<{ focus: number }>((reply) => x.client.GetInputFocus(reply));
+    // 0 is nowhere and 1 is whatever is under the pointer. Toolkits often focus a nameless child.
+    if (focus === 1) {
+      ({ child: focus } = await x.ask<{ child: number }>((reply) => x.client.QueryPointer(x.root, reply)));
+    }
+    while (focus > 1 && focus !== x.root) {
+      const [named, tree] = await Promise.all([
+        x.property(focus, 'WM_CLASS'),
+        x.askWindow<{ parent: number }>((reply) => x.client.QueryTree(focus, reply)),
+      ]);
+      if (named.length > 0 || (await x.property(focus, 'WM_NAME')).length > 0) return focus;
+      focus = tree?.parent ?? 0;
+    }
+    return undefined;
+  }
+
+  /** The process that owns a window, as the X server's own namespace counts. */
+  async owner(window: number): Promise<number | undefined> {
+    const res = await this.#x.extension('res');
+    const ids = await this.#x.askWindow<{ value: number[] }[]>((reply) =>
+      res.QueryClientIds([{ client: window, mask: CLIENT_PID }], reply),
+    );
+    return ids?.[0]?.value[0] || undefined;
+  }
+
+  async activate(window: number): Promise<void> {
+    const x = this.#x;
+    x.client.SendClientMessage(x.root, window, await x.atom('_NET_ACTIVE_WINDOW'), 32, [FROM_PAGER]);
+  }
+
+  async #showing(ids: number[], popup: boolean): Promise<number[]> {
+    const x = this.#x;
+    const attributes = await Promise.all(
+      ids.map((id) => x.askWindow<Attributes>((reply) => x.client.GetWindowAttributes(id, reply))),
+    );
+    return ids.filter((_, index) => {
+      const found = attributes[index];
+      return (
+        found?.mapState === VIEWABLE && found.klass === INPUT_OUTPUT && !!found.overrideRedirect === popup
+      );
+    });
+  }
+
+  async #describeAll(ids: number[], popup = false): Promise<WindowInfo[]> {
+    const described = await Promise.all(ids.map((id) => this.#describe(id, popup)));
+    return described.filter((window) => window !== undefined);
+  }
+
+  async #describe(id: number, popup: boolean): Promise<WindowInfo | undefined> {
+    const x = this.#x;
+    const [title, oldTitle, classes, [pid], dock, dialog, [parent], edges, size, origin] = await Promise.all([
+      x.property(id, '_NET_WM_NAME'),
+      x.property(id, 'WM_NAME'),
+      x.property(id, 'WM_CLASS'),
+      x.numbers(id, '_NET_WM_PID'),
+      x.lists(id, '_NET_WM_WINDOW_TYPE', '_NET_WM_WINDOW_TYPE_DOCK'),
+      x.lists(id, '_NET_WM_WINDOW_TYPE', '_NET_WM_WINDOW_TYPE_DIALOG'),
+      x.numbers(id, 'WM_TRANSIENT_FOR'),
+      x.numbers(id, '_NET_FRAME_EXTENTS'),
+      x.askWindow<{ width: number; height: number }>((reply) => x.client.GetGeometry(id, reply)),
+      x.askWindow<{ destX: number; destY: number }>((reply) =>
+        x.client.TranslateCoordinates(id, x.root, 0, 0, reply),
+      ),
+    ]);
+    if (!size || !origin) return undefined;
+    const [left = 0, right = 0, top = 0, bottom = 0] = edges;
+    return {
+      id,
+      title: title.length > 0 ? title.toString() : oldTitle.toString('latin1'),
+      className: classes.toString().split('\0')[1] ?? '',
+      ...(pid ? { pid } : {}),
+      bounds: { x: origin.destX, y: origin.destY, width: size.width, height: size.height },
+      frame: {
+        x: origin.destX - left,
+        y: origin.destY - top,
+        width: size.width + left + right,
+        height: size.height + top + bottom,
+      },
+      type: popup ? 'popup' : dock ? 'dock' : dialog || parent ? 'dialog' : 'normal',
+    };
+  }
+}

@@ -1,0 +1,76 @@
+import type { Size } from '../actions/geometry.ts';
+import { XDesktop } from '../desktop/desktop.ts';
+import type { Desktop, Windows } from '../desktop/ports.ts';
+import { startLauncher, type Launcher, type LauncherOptions } from '../sandbox/applications/launcher.ts';
+import { sandboxUser } from '../sandbox/sandbox.ts';
+import { Scratch } from '../sandbox/scratch.ts';
+import { startScreen, type Screen } from '../sandbox/screen.ts';
+import { ApplicationOpener } from '../tools/open.ts';
+import type { Opener } from '../tools/ports.ts';
+import { Cleanup } from './cleanup.ts';
+import { accessibilityBus, existingDisplay, ownDisplay, panelShown } from './display.ts';
+import { DEFAULT_SIZE } from './options.ts';
+
+export interface MachineOptions extends Pick<LauncherOptions, 'workspace' | 'profile'> {
+  size?: Size;
+  display?: string;
+  /** A screen that is already starting. The machine takes it over. */
+  screen?: Screen;
+  proxy?: LauncherOptions['proxy'] & { busy(): boolean };
+  signal?: AbortSignal;
+}
+
+/** A display and its applications, with no gate in front yet. */
+export interface Machine {
+  desktop: Desktop;
+  windows: Windows;
+  opener: Opener;
+  launcher: Launcher;
+  /** The sockets of the accessibility buses. */
+  buses: string[];
+  vncSocket: string | undefined;
+  close(): Promise<void>;
+}
+
+export function startMachine(options: MachineOptions): Promise<Machine> {
+  return Cleanup.guard(async (cleanup) => {
+    const { workspace, proxy, profile, signal = new AbortController().signal } = options;
+    const screen = options.display
+      ? undefined
+      : (options.screen ?? startScreen(options.size ?? DEFAULT_SIZE));
+    cleanup.add(() => screen?.stop());
+    const scratch = new Scratch(sandboxUser(workspace));
+    cleanup.add(() => scratch.remove());
+    const display = screen ? ownDisplay(screen, scratch) : existingDisplay(options.display ?? '', scratch);
+    const launcher = startLauncher({ workspace, scratch, display: display.access, proxy, profile });
+    cleanup.add(() => launcher.stop());
+
+    const x = await display.connect();
+    cleanup.add(() => x.close());
+    const first = await launcher.up;
+    const desktop: XDesktop = await XDesktop.start(x, {
+      ...(screen && { processes: () => [first] }),
+      waiting: () => opener.starting || proxy?.busy() === true,
+    });
+    cleanup.add(() => desktop.close());
+    const opener = new ApplicationOpener(workspace, launcher, desktop);
+
+    if (screen) {
+      const closing = new AbortController();
+      cleanup.add(() => closing.abort());
+      // An application that fails to start from the panel shows as just that: nothing opens.
+      screen.onLaunch = (name) => void opener.show(name, closing.signal).catch(() => {});
+      await panelShown(x, signal);
+      desktop.started();
+    }
+    return {
+      desktop,
+      windows: desktop.windows,
+      opener,
+      launcher,
+      buses: [launcher.busSocket, ...(screen ? [] : await accessibilityBus(x))],
+      vncSocket: screen?.vncSocket,
+      close: () => cleanup.run(),
+    };
+  });
+}

@@ -1,0 +1,86 @@
+import { join } from 'node:path';
+import type { SandboxOptions } from '../ports.ts';
+import type { Scratch } from '../scratch.ts';
+import { startSandbox } from '../sandbox.ts';
+import { whenUp } from '../service.ts';
+import { BROWSER_POLICIES, BROWSER_PROFILE, browserPolicy, browserTrust } from './browser.ts';
+import { APPLICATION_ENV, BUS_CONFIG, desktopEntries, userSettings } from './settings.ts';
+
+// Each request is an id, a count and that many words, every one ended by a NUL, so no shell ever parses them.
+const SCRIPT = `
+cp -r /run/settings/user "$XDG_CONFIG_HOME" &&
+  dbus-daemon --config-file=/run/settings/bus.conf --fork --nopidfile --nosyslog </dev/null >/dev/null || exit
+echo up
+while read -r -d '' id && read -r -d '' count && mapfile -d '' -n "$count" words; do
+  { "\${words[@]}" </dev/null >/dev/null 2>&1; echo "$id $?"; } 2>/dev/null &
+done`;
+
+export interface LauncherOptions {
+  workspace: string;
+  scratch: Scratch;
+  /** What leads to the X server. */
+  display: Pick<SandboxOptions, 'mounts' | 'env'>;
+  proxy?: { socket: string; certificate(): Promise<string> };
+  /** A host folder that keeps the browser's profile. Default: it goes with the desktop. */
+  profile?: string;
+}
+
+/** The sandbox that the applications run in. */
+export interface Launcher {
+  readonly busSocket: string;
+  /** Resolves with the sandbox's first process, as the host counts, once it takes commands. */
+  readonly up: Promise<number>;
+  /** Resolves with the command's exit status, when it ends. */
+  launch(command: readonly string[]): Promise<number>;
+  /** Makes the browser trust the proxy. A CA takes a while to make, so it waits until one may be needed. */
+  trustProxy(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+export function startLauncher({ workspace, scratch, display, proxy, profile }: LauncherOptions): Launcher {
+  const bus = scratch.folder('bus');
+  scratch.write('settings/user', userSettings());
+  const sandbox = startSandbox({
+    command: ['bash', '-c', SCRIPT],
+    workspace,
+    ...(proxy && { proxy: { socket: proxy.socket, certificate: '' } }),
+    mounts: {
+      ...display.mounts,
+      '/run/bus': { path: bus, writable: true },
+      '/run/settings': { path: scratch.write('settings', { 'bus.conf': BUS_CONFIG }) },
+      '/usr/share/applications': { path: scratch.write('entries', desktopEntries()) },
+      [BROWSER_POLICIES]: {
+        path: scratch.write('policies', { 'deskhand.json': JSON.stringify(browserPolicy()) }),
+      },
+      ...(profile && { [BROWSER_PROFILE]: { path: profile, writable: true } }),
+    },
+    env: { ...APPLICATION_ENV, ...display.env },
+    stdio: ['pipe', 'pipe', 'pipe'],
+  });
+
+  const running = new Map<string, (status: number) => void>();
+  const up = whenUp(sandbox, "applications' sandbox", (line) => {
+    const [id = '', status] = line.split(' ');
+    running.get(id)?.(Number(status));
+    running.delete(id);
+  }).then(async () => (await sandbox.pid) as number);
+  up.catch(() => {});
+  let launched = 0;
+  let trusted: Promise<void> | undefined;
+
+  return {
+    busSocket: join(bus, 'socket'),
+    up,
+    launch(command) {
+      const id = String(++launched);
+      sandbox.process.stdin?.write([id, command.length, ...command, ''].join('\0'));
+      return Promise.race([new Promise<number>((resolve) => running.set(id, resolve)), sandbox.exited]);
+    },
+    trustProxy: () =>
+      (trusted ??= (async () => {
+        if (!proxy) return;
+        scratch.write('policies', { 'trust.json': JSON.stringify(browserTrust(await proxy.certificate())) });
+      })()),
+    stop: () => sandbox.stop(),
+  };
+}
