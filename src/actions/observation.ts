@@ -41,6 +41,8 @@ export interface Observation {
   submits?: Control;
   /** The file or folder that the control would open or save to, in a file dialog or the file manager. */
   path?: string;
+  /** An application did not answer in time: what is absent may be anything, a password field included. */
+  incomplete?: boolean;
 }
 
 /** What a form holds, for the person who approves it. A credential's value is never included. */
@@ -60,4 +62,6 @@ export interface Span {
 export interface Mask {
   rect: Rect;
   label: string;
+  /** Nothing was found here: the area is covered because its application did not answer in time. */
+  unread?: boolean;
 }

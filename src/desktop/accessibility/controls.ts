@@ -1,0 +1,98 @@
+import type { Control } from '../../actions/observation.ts';
+import { inState, those, withRole, type Accessible } from './accessible.ts';
+import type { Scene } from './scene.ts';
+import { BUTTONS, CHOICES, ENTRIES, MENU_ITEMS } from './vocabulary.ts';
+
+const OPERABLE = new Set([
+  ...BUTTONS,
+  ...CHOICES,
+  ...ENTRIES,
+  ...MENU_ITEMS,
+  'link',
+  'page tab',
+  'tree item',
+]);
+const NAME_LIMIT = 300;
+/** Stands in a text for a child object. */
+const EMBEDDED = /\ufffc/g;
+
+export async function controlOf(scene: Scene, node: Accessible): Promise<Control> {
+  const [role, name, bounds] = await Promise.all([node.role(), nameOf(node), scene.bounds(node)]);
+  return { role, name, ...(bounds && { bounds }) };
+}
+
+/** The accessible name, else the label's, else the words that the object shows. */
+export async function nameOf(node: Accessible): Promise<string> {
+  const name =
+    (await node.live.name()) ||
+    (await (await node.live.related('labelledBy'))[0]?.name()) ||
+    (await wordsOf(node));
+  return name.trim().slice(0, NAME_LIMIT);
+}
+
+async function wordsOf(node: Accessible): Promise<string> {
+  // What a field holds is not its name.
+  if (ENTRIES.has(await node.role()) || (await node.live.has('editable'))) return '';
+  const length = (await node.property<number>('Text', 'CharacterCount')) ?? 0;
+  return length > 0 && length <= NAME_LIMIT ? (await node.text()).replace(EMBEDDED, '') : '';
+}
+
+/** The control that a click on the first of `lineage` activates: the button around an icon, a label's box. */
+export async function activatedBy(lineage: readonly Accessible[]): Promise<Accessible | undefined> {
+  let scripted: Accessible | undefined;
+  for (const node of lineage) {
+    const role = await node.role();
+    // Whatever lies in a notebook's page is a descendant of its tab.
+    if (role === 'document web' || role === 'scroll pane') break;
+    if (OPERABLE.has(role)) return node;
+    const [labelled] = role === 'label' ? await node.related('labelFor') : [];
+    if (labelled) return labelled;
+    if (!scripted && (await handlesClicks(node)) && (await node.live.name())) scripted = node;
+  }
+  return scripted ?? lineage[0];
+}
+
+async function handlesClicks(node: Accessible): Promise<boolean> {
+  return (await node.implements('Action')) && (await node.call('Action.GetName', 'i', 0)) === 'click';
+}
+
+/** The nearest `<form>`. */
+export async function formAround(lineage: readonly Accessible[]): Promise<Accessible | undefined> {
+  for (const node of lineage) {
+    if ((await node.role()) === 'document web') break;
+    if ((await node.cached.attributes()).get('tag') === 'form') return node;
+  }
+  return undefined;
+}
+
+/** What Enter activates while `lineage[0]` has the focus, if not that object itself. */
+export async function submitterOf(
+  scene: Scene,
+  lineage: readonly Accessible[],
+  web: boolean,
+): Promise<Accessible | undefined> {
+  const role = (await lineage[0]?.role()) ?? '';
+  if (BUTTONS.has(role) || MENU_ITEMS.has(role) || role === 'link') return undefined;
+  if (scene.toolkit !== 'chromium') {
+    if (scene.window.type === 'normal') return undefined;
+    return (await inState(await withRole(await scene.showing(), BUTTONS), 'isDefault'))[0];
+  }
+  if (web && !ENTRIES.has(role) && !CHOICES.has(role)) return undefined;
+  const owner = web ? await formAround(lineage) : (await withRole(lineage, ['dialog', 'alert']))[0];
+  const [button] = (await owner?.search({ state: 'isDefault', limit: 1 })) ?? [];
+  // A form with no button is sent by Enter all the same.
+  return button ?? (web ? owner : undefined);
+}
+
+/** The controls with this role and name, in view or not. */
+export async function controlsLike(
+  scene: Scene,
+  { role, name }: Pick<Control, 'role' | 'name'>,
+): Promise<Control[]> {
+  const nodes =
+    scene.toolkit === 'chromium'
+      ? await scene.top.search({ roles: [role] })
+      : await scene.below(scene.top.cached, 'visible');
+  const named = await those(await withRole(nodes, [role]), async (node) => (await nameOf(node)) === name);
+  return Promise.all(named.map((node) => controlOf(scene, node)));
+}

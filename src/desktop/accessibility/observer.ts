@@ -1,0 +1,105 @@
+import type { Point } from '../../actions/geometry.ts';
+import type { Observation } from '../../actions/observation.ts';
+import type { Observer, WindowInfo, Windows } from '../ports.ts';
+import { inState, those, withRole } from './accessible.ts';
+import { controlsLike } from './controls.ts';
+import { within } from './deadline.ts';
+import { FileViews } from './files.ts';
+import { Masker } from './masks.ts';
+import { describe, formValues, isTerminal } from './observe.ts';
+import { Pages } from './page.ts';
+import { Toplevels } from './registry.ts';
+import { Targets } from './targets.ts';
+import { BUTTONS } from './vocabulary.ts';
+
+export interface ObserverOptions {
+  /** The Unix sockets of the accessibility buses. */
+  buses: string[];
+  windows: Windows;
+  applicationOf(this: void, className: string): string;
+}
+
+/** The button that the desktop's LibreOffice profile adds, which is down while there are unsaved changes. */
+const MODIFIED_BUTTON = 'Modified';
+
+/** Returns at once, and connects in the background. */
+export function createObserver({ buses, windows, applicationOf }: ObserverOptions): Observer {
+  const toplevels = new Toplevels(buses);
+  const pages = new Pages();
+  const targets = new Targets(windows, toplevels, pages);
+  const masker = new Masker(windows, targets, pages);
+  const files = new FileViews();
+
+  async function isUnsaved(window: WindowInfo, signal: AbortSignal): Promise<boolean> {
+    // A page chooses the browser's title.
+    if (window.type !== 'normal' || applicationOf(window.className) === 'browser') return false;
+    if (window.title.startsWith('*')) return true;
+    if (!/^(libreoffice|soffice)/i.test(window.className)) return false;
+    const scene = await targets.scene(window, signal);
+    const buttons = scene ? await withRole(await scene.below(scene.top.cached, 'visible'), BUTTONS) : [];
+    const modified = await those(buttons, async (button) => (await button.name()) === MODIFIED_BUTTON);
+    return (await inState(modified, 'checked')).length > 0;
+  }
+
+  return {
+    async observe(target: Point | 'focus', signal) {
+      const { window, popups } = await targets.windowsFor(target);
+      if (!window) return {};
+      const seen: Observation = { application: applicationOf(window.className), window: window.title };
+      if (isTerminal(window.className)) return { ...seen, terminal: true };
+      return within(
+        signal,
+        async (limit) => {
+          const found = await targets.find(target, window, popups, limit);
+          if (found) await describe(seen, found, target === 'focus', files);
+          return seen;
+        },
+        () => ({ ...seen, incomplete: true }),
+      );
+    },
+
+    async form(target, signal) {
+      const { window, popups } = await targets.windowsFor(target);
+      return within(
+        signal,
+        async (limit) => {
+          const found = window && (await targets.find(target, window, popups, limit));
+          return found ? formValues(found) : [];
+        },
+        () => [],
+      );
+    },
+
+    masks: (find, signal) => masker.masks(find, signal),
+
+    async controls(like, signal) {
+      const window = await windows.focused();
+      return within(
+        signal,
+        async (limit) => {
+          const scene = window && (await targets.scene(window, limit.signal));
+          if (!scene) return [];
+          const roots =
+            scene.toolkit === 'chromium' ? await scene.top.search({ roles: ['document web'], limit: 1 }) : [];
+          for (const root of roots)
+            await (await pages.around(root))?.catchUp(root, limit.until, limit.signal);
+          return controlsLike(scene, like);
+        },
+        () => [],
+      );
+    },
+
+    async unsaved(signal) {
+      // A document that cannot be asked is not known to be saved.
+      const unsaved = (window: WindowInfo) =>
+        within(
+          signal,
+          (limit) => isUnsaved(window, limit.signal),
+          () => true,
+        );
+      return (await those(await windows.all(), unsaved)).map(({ title }) => title);
+    },
+
+    close: () => toplevels.close(),
+  };
+}

@@ -1,0 +1,159 @@
+import type { Rect } from '../../actions/geometry.ts';
+import { withRole, type Accessible } from './accessible.ts';
+import type { Limit } from './deadline.ts';
+import { chosenIn } from './observe.ts';
+import { framesOf, type Pages } from './page.ts';
+import { present, textPiece, wholePiece, type Passage, type Piece } from './passages.ts';
+import { without } from './rects.ts';
+import type { Scene } from './scene.ts';
+import { dialogOver } from './targets.ts';
+import { ENTRIES } from './vocabulary.ts';
+import { NAMED } from './widget-text.ts';
+
+/** A frame inside a page holds up the picture no longer than this. */
+const FRAME_MS = 1500;
+
+interface Memory {
+  /** The frames that showed last time. Bringing them up to date first saves a second search. */
+  frames: Accessible[];
+  /** The objects whose cached names are good: they showed last time, and no load came between. */
+  trusted: Set<string>;
+  turns: number;
+}
+
+/** Reads the text in Chromium's windows. */
+export class PageText {
+  readonly #pages: Pages;
+  readonly #memories = new Map<number, Memory>();
+
+  constructor(pages: Pages) {
+    this.#pages = pages;
+  }
+
+  /** `unread` is where a page that does not answer may show more than its tree holds. */
+  async read(scene: Scene, limit: Limit): Promise<{ passages: Passage[]; unread: Rect[] }> {
+    const memory = this.#memories.get(scene.window.id);
+    const { nodes, frames, stuck, dialog } = await this.#survey(scene, memory?.frames ?? [], limit);
+
+    const { application } = scene.top;
+    const { turns } = application;
+    const loading = (await Promise.all(frames.map((frame) => frame.live.has('busy')))).includes(true);
+    for (const { path } of nodes) {
+      if (memory?.turns === turns && memory.trusted.has(path)) continue;
+      application.forget(path, 'name');
+      application.forget(path, 'count');
+    }
+    if (this.#memories.size > 64) this.#memories.clear();
+    this.#memories.set(scene.window.id, {
+      frames,
+      turns,
+      trusted: new Set(loading ? [] : nodes.map(({ path }) => path)),
+    });
+
+    const holes = present(await dialog?.extents());
+    const unread = (await Promise.all(stuck.map((frame) => frame.extents()))).flatMap((rect) =>
+      rect ? without(rect, holes) : [],
+    );
+    return {
+      passages: await passagesOf(
+        scene,
+        nodes.map((node) => node.cached),
+      ),
+      unread,
+    };
+  }
+
+  /** What shows, once every frame among it has caught up with its paint or is known to be stuck. */
+  async #survey(scene: Scene, expected: Accessible[], limit: Limit) {
+    const dialog = await dialogOver(scene);
+    const done = new Set<string>();
+    const stuck: Accessible[] = [];
+    for (let pending = expected; ;) {
+      for (const frame of pending) {
+        done.add(frame.path);
+        const page = await this.#pages.around(frame);
+        if (!page || stuck.some((each) => each.is(page.root))) continue;
+        // `alert()` stops the page until it is answered, so there is no use in waiting.
+        const until = dialog
+          ? 0
+          : frame.is(page.root)
+            ? limit.until
+            : Math.min(limit.until, performance.now() + FRAME_MS);
+        if (!(await page.catchUp(frame, until, limit.signal))) stuck.push(frame);
+      }
+      const nodes = await scene.top.search({ state: 'showing' });
+      const frames = await withRole(nodes, ['document web']);
+      pending = frames.filter(({ path }) => !done.has(path));
+      if (pending.length === 0)
+        return {
+          nodes,
+          frames,
+          dialog,
+          stuck: stuck.filter((frame) => frames.some((each) => each.is(frame))),
+        };
+    }
+  }
+}
+
+async function passagesOf(scene: Scene, nodes: readonly Accessible[]): Promise<Passage[]> {
+  const blocks = new Map<string, Promise<string>>();
+  /** The nearest ancestor that starts a line of its own. */
+  const blockOf = async (node: Accessible): Promise<string> => {
+    const parent = await node.parent();
+    if (!parent) return '';
+    const block =
+      blocks.get(parent.path) ?? isInline(parent).then((inline) => (inline ? blockOf(parent) : parent.path));
+    blocks.set(parent.path, block);
+    return block;
+  };
+  const found = await Promise.all(
+    nodes.map(async (node) => {
+      const { piece, flows } = (await pieceOf(scene, node)) ?? {};
+      return piece?.text ? [{ piece, block: flows ? await blockOf(node) : undefined }] : [];
+    }),
+  );
+  const passages: Passage[] = [];
+  let open: { block: string; passage: Passage } | undefined;
+  for (const { piece, block } of found.flat()) {
+    if (block === undefined) passages.push([piece]);
+    else if (block === open?.block) open.passage.push(piece);
+    else passages.push((open = { block, passage: [piece] }).passage);
+  }
+  return passages;
+}
+
+async function isInline(node: Accessible): Promise<boolean> {
+  return /^(inline|contents)/.test((await node.attributes()).get('display') ?? '');
+}
+
+/** `flows`: it reads on from the text before it. */
+async function pieceOf(
+  scene: Scene,
+  node: Accessible,
+): Promise<{ piece: Piece; flows: boolean } | undefined> {
+  const [role, children] = await Promise.all([node.role(), node.childCount()]);
+  const scrolled = (text: string): Piece => ({
+    text,
+    locate: async (start, end) => {
+      const clip = ENTRIES.has(role) ? node : (await framesOf(node))[0];
+      return textPiece(scene, node, text, clip).locate(start, end);
+    },
+  });
+  if (role === 'static' && children === 0) return { piece: scrolled(await node.name()), flows: true };
+  if (role === 'combo box' && children > 0)
+    return { piece: wholePiece(scene, node, `${await node.text()} ${await chosenIn(node)}`), flows: false };
+  if (ENTRIES.has(role) && children === 0) {
+    const [text, lines] = await Promise.all([node.text(), node.has('multiLine')]);
+    if (text === '')
+      return {
+        piece: wholePiece(scene, node, (await node.live.attributes()).get('placeholder') ?? ''),
+        flows: false,
+      };
+    return { piece: lines ? scrolled(text) : wholePiece(scene, node, text), flows: !lines };
+  }
+  // A button with nothing but text in it has no children, and its name may not be that text.
+  if (children === 0 && role !== 'panel' && role !== 'password text') {
+    return { piece: wholePiece(scene, node, (await node.text()) || (await node.live.name())), flows: false };
+  }
+  return NAMED.has(role) ? { piece: wholePiece(scene, node, await node.name()), flows: false } : undefined;
+}

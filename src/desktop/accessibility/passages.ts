@@ -1,0 +1,61 @@
+import { intersection, union, type Rect } from '../../actions/geometry.ts';
+import type { Accessible } from './accessible.ts';
+import type { Scene } from './scene.ts';
+
+/** Some text on the screen, and how to find a part of it there. Positions are asked only for a finding. */
+export interface Piece {
+  text: string;
+  locate(start: number, end: number): Promise<Rect[]>;
+}
+
+/** Pieces that read on from one another, such as a sentence with a link in it. */
+export type Passage = Piece[];
+
+/** Text whose exact place in its object is unknown, so that the whole object is covered. */
+export function wholePiece(scene: Scene, node: Accessible, text: string): Piece {
+  return { text, locate: async () => present(await scene.bounds(node)) };
+}
+
+/** An object's text from `offset` on. `clip` is the object that it scrolls in. */
+export function textPiece(
+  scene: Scene,
+  node: Accessible,
+  text: string,
+  clip: Accessible | undefined,
+  offset = 0,
+): Piece {
+  const count = (index: number) =>
+    // Offsets count characters, except in LibreOffice, which counts as JavaScript does.
+    offset + (scene.toolkit === 'libreoffice' ? index : Array.from(text.slice(0, index)).length);
+  return {
+    text,
+    async locate(start, end) {
+      const [lines, own, window] = await Promise.all([
+        linesOf(node, count(start), count(end)),
+        node.extents(),
+        clip && scene.bounds(clip),
+      ]);
+      const rects = await Promise.all(
+        (lines.length > 0 ? lines : present(own)).map((rect) => scene.onScreen(node, rect)),
+      );
+      return rects.flatMap((rect) => present(rect && window ? intersection(rect, window) : rect));
+    },
+  };
+}
+
+/** One rectangle for each line that a range of text is on. */
+async function linesOf(node: Accessible, start: number, end: number): Promise<Rect[]> {
+  const [all, first, last] = await Promise.all([
+    node.textExtents(start, end),
+    node.textExtents(start, start + 1),
+    node.textExtents(end - 1, end),
+  ]);
+  if (first && last && first.y === last.y) return [[first, last].reduce(union, all ?? first)];
+  if (end - start < 2) return [];
+  const middle = (start + end) >> 1;
+  return (await Promise.all([linesOf(node, start, middle), linesOf(node, middle, end)])).flat();
+}
+
+export function present<T>(value: T | undefined): T[] {
+  return value === undefined ? [] : [value];
+}

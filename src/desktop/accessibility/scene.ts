@@ -1,0 +1,162 @@
+import { contains, type Point, type Rect } from '../../actions/geometry.ts';
+import type { WindowInfo } from '../ports.ts';
+import { Accessible, those, withRole } from './accessible.ts';
+import { ROOT } from './application.ts';
+import { centre } from './rects.ts';
+
+/** More children than this are read only around the part that shows. */
+const MANY = 200;
+const BATCH = 40;
+/** Their descendants scroll in and out of view with no event. */
+const SCROLLING = new Set(['viewport', 'document frame']);
+
+/** One window for the length of one question. */
+export class Scene {
+  readonly window: WindowInfo;
+  readonly top: Accessible;
+  readonly signal: AbortSignal;
+  /** Chromium draws its own widgets. Its file dialogs are GTK's. */
+  readonly toolkit: 'chromium' | 'libreoffice' | 'other';
+  #drift: Promise<Point> | undefined;
+  #showing: Promise<Accessible[]> | undefined;
+
+  static async of(window: WindowInfo, top: Accessible, signal: AbortSignal): Promise<Scene> {
+    const root = new Accessible(top.application, ROOT, true);
+    const [name, toolkit, attributes] = await Promise.all([
+      root.name(),
+      top.application.remember(ROOT, 'toolkit', () => root.property<string>('Application', 'ToolkitName')),
+      top.cached.attributes(),
+    ]);
+    const chromium = toolkit === 'Chromium' && attributes.get('toolkit') !== 'gtk';
+    return new Scene(
+      window,
+      top,
+      signal,
+      chromium ? 'chromium' : name === 'soffice' ? 'libreoffice' : 'other',
+    );
+  }
+
+  private constructor(window: WindowInfo, top: Accessible, signal: AbortSignal, toolkit: Scene['toolkit']) {
+    this.window = window;
+    this.top = top;
+    this.signal = signal;
+    this.toolkit = toolkit;
+  }
+
+  async bounds(node: Accessible): Promise<Rect | undefined> {
+    return this.onScreen(node, await node.extents());
+  }
+
+  /** Corrects a rectangle that `node` reported. */
+  async onScreen(node: Accessible, rect: Rect | undefined): Promise<Rect | undefined> {
+    if (!rect) return undefined;
+    const { x, y } = await this.#driftOf(node);
+    return { ...rect, x: rect.x + x, y: rect.y + y };
+  }
+
+  /** The objects that are showing, in the order of the tree. */
+  showing(): Promise<Accessible[]> {
+    // In a page, what is off the screen can hold what is on it, so no branch can be left out.
+    this.#showing ??=
+      this.toolkit === 'chromium'
+        ? this.top.search({ state: 'showing' })
+        : this.below(this.top.cached, 'showing');
+    return this.#showing;
+  }
+
+  /** Walks down through the objects in a state. Not for pages. */
+  async below(node: Accessible, state: 'showing' | 'visible'): Promise<Accessible[]> {
+    const children = await this.#children(node, state);
+    return (
+      await Promise.all(children.map(async (child) => [child, ...(await this.below(child, state))]))
+    ).flat();
+  }
+
+  /** The innermost object at a point. It goes no further than a page, which needs `Page.at`. */
+  async at(
+    point: Point,
+    node: Accessible = this.toolkit === 'chromium' ? this.top : this.top.cached,
+  ): Promise<Accessible | undefined> {
+    if ((await node.role()) === 'document web') return node;
+    if (await node.implements('Table')) {
+      const { x, y } = await this.#driftOf(node);
+      const cell = await node.live.at({ x: point.x - x, y: point.y - y });
+      if (cell) return cell;
+    }
+    const under = await those(await this.#children(node, 'showing'), async (child) => {
+      const bounds = await this.bounds(child);
+      return (bounds && contains(bounds, point)) || (await child.role()) === 'page tab';
+    });
+    // Later children lie on top. An empty panel among them is a transparent layer.
+    let fallback: Accessible | undefined;
+    for (const child of under.reverse()) {
+      const hit = await this.at(point, child);
+      if (hit && !['panel', 'filler'].includes(await hit.role())) return hit;
+      fallback ??= hit;
+    }
+    if (fallback) return fallback;
+    // A notebook's tab is the parent of its page, which lies outside it.
+    const own = await this.bounds(node);
+    return own && contains(own, point) ? node : undefined;
+  }
+
+  async isSheet(node: Accessible): Promise<boolean> {
+    return (
+      (await node.role()) === 'table' &&
+      (await (await node.cached.parent())?.role()) === 'document spreadsheet'
+    );
+  }
+
+  async #children(parent: Accessible, state: 'showing' | 'visible'): Promise<Accessible[]> {
+    this.signal.throwIfAborted();
+    const [role, silent] = await Promise.all([parent.role(), parent.has('managesDescendants')]);
+    const node = silent || SCROLLING.has(role) ? parent.live : parent;
+    const count = await node.childCount();
+    if (count === 0 || (await this.isSheet(node))) return [];
+    if (count > MANY) return this.#inView(node.live, count);
+    return those(await node.children(), (child) => child.has(state));
+  }
+
+  /** The children of a long list or document that show, found outwards from one that does. */
+  async #inView(node: Accessible, count: number): Promise<Accessible[]> {
+    const extents = await node.extents();
+    const middle = extents && (await node.at(centre(extents)));
+    const page = async () => (await node.property<number>('Document', 'CurrentPageNumber')) ?? 0;
+    const anchor = Math.max(0, (await middle?.call<number>('Accessible.GetIndexInParent')) ?? (await page()));
+    const stretch = async (from: number, step: number): Promise<Accessible[]> => {
+      this.signal.throwIfAborted();
+      const indices = Array.from({ length: BATCH }, (_, n) => from + n).filter((n) => n >= 0 && n < count);
+      const children = await Promise.all(
+        indices.map((n) => node.follow('Accessible.GetChildAtIndex', 'i', n)),
+      );
+      const shown = await those(
+        children.filter((child) => child !== undefined),
+        (child) => child.has('showing'),
+      );
+      if (shown.length === 0) return [];
+      const further = await stretch(from + step, step);
+      return step > 0 ? [...shown, ...further] : [...further, ...shown];
+    };
+    return (await Promise.all([stretch(anchor - BATCH, -BATCH), stretch(anchor, BATCH)])).flat();
+  }
+
+  /**
+   * LibreOffice's own widgets leave the menu bar's height out of their positions until the pointer has
+   * crossed them. Its root pane ends where the window does, which gives the error at any moment.
+   */
+  async #driftOf(node: Accessible): Promise<Point> {
+    const none = { x: 0, y: 0 };
+    if (this.toolkit !== 'libreoffice') return none;
+    const lineage = await node.cached.lineage();
+    const [pane] = await withRole(lineage, ['root pane']);
+    if (!pane) return none;
+    const inside = lineage.slice(0, lineage.indexOf(pane));
+    if ((await those(inside, async (each) => (await each.attributes()).has('toolkit'))).length > 0)
+      return none;
+    const { x, y, height } = this.window.bounds;
+    this.#drift ??= pane
+      .extents()
+      .then((rect) => (rect ? { x: x - rect.x, y: y + height - rect.y - rect.height } : none));
+    return this.#drift;
+  }
+}

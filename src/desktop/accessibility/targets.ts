@@ -1,0 +1,150 @@
+import { contains, type Point } from '../../actions/geometry.ts';
+import type { WindowInfo, Windows } from '../ports.ts';
+import { Accessible, inState, those, withRole } from './accessible.ts';
+import { Unanswered } from './bus.ts';
+import { activatedBy } from './controls.ts';
+import type { Limit } from './deadline.ts';
+import { framesOf, type Pages } from './page.ts';
+import type { Toplevels } from './registry.ts';
+import { Scene } from './scene.ts';
+import { MENU_ITEMS } from './vocabulary.ts';
+
+export interface Target {
+  scene: Scene;
+  /** The control, then its ancestors. */
+  lineage: Accessible[];
+}
+
+/** Finds the control that a click or a key would reach. */
+export class Targets {
+  readonly #windows: Windows;
+  readonly #toplevels: Toplevels;
+  readonly #pages: Pages;
+
+  constructor(windows: Windows, toplevels: Toplevels, pages: Pages) {
+    this.#windows = windows;
+    this.#toplevels = toplevels;
+    this.#pages = pages;
+  }
+
+  async scene(window: WindowInfo, signal: AbortSignal): Promise<Scene | undefined> {
+    const top = await this.#toplevels.of(window, signal);
+    return top && Scene.of(window, top, signal);
+  }
+
+  /** The window that the input goes to, and the popups that may take it first. A popup's owner has the focus. */
+  async windowsFor(target: Point | 'focus'): Promise<{ window?: WindowInfo; popups: WindowInfo[] }> {
+    const [visible, focused] = await Promise.all([this.#windows.visible(), this.#windows.focused()]);
+    const reached = visible.filter(
+      (window) => target === 'focus' || contains(window.frame ?? window.bounds, target),
+    );
+    const popups = reached.filter(({ type }) => type === 'popup');
+    const under = reached.find(({ type }) => type !== 'popup');
+    return { window: target === 'focus' ? focused : popups.length > 0 ? (focused ?? under) : under, popups };
+  }
+
+  async find(
+    target: Point | 'focus',
+    window: WindowInfo,
+    popups: readonly WindowInfo[],
+    limit: Limit,
+  ): Promise<Target | undefined> {
+    const scene = await this.scene(window, limit.signal);
+    if (!scene) return undefined;
+    const inPopup = await this.#inPopups(target, scene, popups);
+    if (inPopup) return inPopup;
+    const node = target === 'focus' ? await this.#focus(scene, limit) : await this.#hit(scene, target, limit);
+    return node && { scene, lineage: await node.cached.lineage() };
+  }
+
+  async #hit(scene: Scene, point: Point, limit: Limit): Promise<Accessible | undefined> {
+    let node = await scene.at(point);
+    const page = node && (await this.#pages.around(node));
+    if (page) {
+      // The browser's own dialogs stop the page and take every click.
+      const dialog = await dialogOver(scene);
+      node = dialog
+        ? ((await scene.at(point, dialog)) ?? dialog)
+        : await page.at(point, limit.until, limit.signal);
+      if (!node) throw new Unanswered('The page is busy.');
+    }
+    return node && activatedBy(await node.cached.lineage());
+  }
+
+  async #focus(scene: Scene, limit: Limit): Promise<Accessible | undefined> {
+    const caughtUp: Accessible[] = [];
+    for (;;) {
+      const node = await focusIn(scene);
+      const [frame] = node && scene.toolkit === 'chromium' ? await framesOf(node) : [];
+      if (!frame || caughtUp.some((each) => each.is(frame))) return node;
+      // A script may just have moved the focus or changed the field.
+      const page = await this.#pages.around(frame);
+      if (!(await page?.catchUp(frame, limit.until, limit.signal))) throw new Unanswered('The page is busy.');
+      caughtUp.push(frame);
+    }
+  }
+
+  /** A menu is a window of its own, but its objects may hang from the menu bar or the `<select>` it came from. */
+  async #inPopups(
+    target: Point | 'focus',
+    owner: Scene,
+    popups: readonly WindowInfo[],
+  ): Promise<Target | undefined> {
+    for (const popup of popups) {
+      const own = await this.scene(popup, owner.signal);
+      const scene = own ?? owner;
+      const items = await those(await withRole(await scene.showing(), MENU_ITEMS), async (item) => {
+        if (target === 'focus') return item.live.has('selected');
+        const bounds = await scene.bounds(item);
+        return bounds !== undefined && contains(bounds, target);
+      });
+      const shown = await those(items, async (item) => {
+        const bounds = await scene.bounds(item);
+        return bounds !== undefined && contains(popup.bounds, { x: bounds.x + 4, y: bounds.y + 4 });
+      });
+      const hit = shown.at(-1) ?? (target === 'focus' ? undefined : await own?.at(target));
+      // Chromium's list of suggestions has a transparent rim over the address bar.
+      if (!hit || (await hit.role()) === 'panel') continue;
+      const node = (await activatedBy(await hit.cached.lineage())) ?? hit;
+      return { scene, lineage: await node.cached.lineage() };
+    }
+    return undefined;
+  }
+}
+
+/** One of Chromium's own dialogs, such as `alert()`'s, in front of the page. */
+export async function dialogOver(scene: Scene): Promise<Accessible | undefined> {
+  const [dialog] = await inState(await withRole(await scene.top.children(), ['dialog', 'alert']), 'showing');
+  return dialog;
+}
+
+async function focusIn(scene: Scene): Promise<Accessible | undefined> {
+  const { application } = scene.top;
+  // Several objects can claim the focus. The one that announced it last has it.
+  if (application.focus) {
+    const last = new Accessible(application, application.focus);
+    const [focused, lineage] = await Promise.all([last.has('focused'), last.cached.lineage()]);
+    if (focused && (await belongs(scene, lineage))) return last;
+  }
+  const claimants =
+    scene.toolkit === 'chromium'
+      ? await scene.top.search({ state: 'focused' })
+      : await inState(await scene.showing(), 'focused');
+  // A document keeps the state while a bar's field has the keys, and a dialog's is first to go wrong.
+  const inDocument = async (node: Accessible) =>
+    (await withRole(await node.cached.lineage(), ['document web', 'document text', 'document spreadsheet']))
+      .length > 0;
+  const documents = await those(claimants, inDocument);
+  const bars = await withRole(
+    claimants.filter((node) => !documents.includes(node)),
+    ['entry', 'text', 'password text', 'push button'],
+  );
+  return bars[0] ?? documents.at(-1) ?? claimants.at(-1);
+}
+
+/** LibreOffice's own widgets lead up to a stand-in for the window, with the same title. */
+async function belongs(scene: Scene, lineage: readonly Accessible[]): Promise<boolean> {
+  if (lineage.some((node) => node.is(scene.top))) return true;
+  const [pane] = scene.toolkit === 'libreoffice' ? await withRole(lineage, ['root pane']) : [];
+  return (await pane?.live.name()) === scene.window.title;
+}
