@@ -49,6 +49,8 @@ export interface Observation {
 export interface FormValue {
   label: string;
   value: string;
+  /** Picked, not typed: a list, a box to tick, a slider. The request may hold a code in its place. */
+  choice?: boolean;
 }
 
 /** A stretch of text that must not be shown. `label` says what it is, such as `card number`. */

@@ -1,0 +1,146 @@
+import type { InputAction } from '../actions/action.ts';
+import type { Point } from '../actions/geometry.ts';
+import { isModifier, parseChord } from '../actions/keys.ts';
+import { decide, strictest } from '../policy/decide.ts';
+import { gestureOf } from '../policy/gesture.ts';
+import { oneLine } from '../text.ts';
+import { type Clearance, type Finding, identityOf, markOf } from './clearance.ts';
+import { inputFacts, placeOf, type Sight, sight } from './facts.ts';
+import { Halt, withRemark } from './outcome.ts';
+import type { Pace } from './pace.ts';
+import type { GateParts } from './parts.ts';
+import { doneText } from './perform.ts';
+import { cut, refuseCompound } from './pieces.ts';
+import type { StepRecord } from './step-record.ts';
+import type { Traffic } from './traffic.ts';
+
+const REMEMBERED_CHARACTERS = 256;
+const RELEASE_MS = 2000;
+const ENTER: InputAction = { kind: 'key', chord: parseChord('Return'), repeat: 1 };
+
+/** The mouse and the keyboard, behind the gate. */
+export class GuardedInput {
+  readonly #parts: GateParts;
+  readonly #clearance: Clearance;
+  readonly #traffic: Traffic;
+  readonly #pace: Pace;
+  /** What has been typed without a break, so that a rule on text holds when it comes a key at a time. */
+  #typed = '';
+  /** The press that holds the left button down. */
+  #press: { at: Point; identity: string } | undefined;
+
+  constructor(parts: GateParts, clearance: Clearance, traffic: Traffic, pace: Pace) {
+    this.#parts = parts;
+    this.#clearance = clearance;
+    this.#traffic = traffic;
+    this.#pace = pace;
+  }
+
+  async run(step: StepRecord, action: InputAction, signal: AbortSignal): Promise<string> {
+    refuseCompound(action);
+    // An unknown secret fails the block before any of it is typed.
+    if (action.kind === 'type') this.#parts.secrets.usesIn(action.text, '');
+    let text = doneText(action);
+    let rest: InputAction | undefined = action;
+    try {
+      while (rest) {
+        await this.#pace.ready(rest.kind === 'type' ? 'typing' : 'input', signal);
+        const seen = await sight(this.#parts, rest, signal);
+        const next = cut(rest, seen.seen);
+        const finding = await this.#judge(next.piece, seen, signal);
+        await this.#perform(step, next.piece, finding, signal);
+        text = next.remark ?? text;
+        rest = next.rest;
+        if (maySend(next.piece, finding)) await this.#pace.watch(signal);
+      }
+    } catch (error) {
+      if (!(error instanceof Halt) || !rest || rest === action) throw error;
+      throw new Halt(withRemark(error.outcome, progress(action, rest)));
+    }
+    return text;
+  }
+
+  /** Lets go of the button where it went down: anywhere else would drop or pick something unchecked. */
+  async letGo(): Promise<boolean> {
+    const press = this.#press;
+    if (!press) return false;
+    this.#press = undefined;
+    await this.#parts.desktop.perform({ kind: 'move', to: press.at }, AbortSignal.timeout(RELEASE_MS));
+    return this.#parts.desktop.release();
+  }
+
+  async #judge(action: InputAction, seen: Sight, signal: AbortSignal): Promise<Finding> {
+    const { policy } = this.#parts;
+    const facts = await inputFacts(this.#parts, action, seen, this.#typed);
+    let decision = decide(policy, action, facts);
+    if ('hold' in action && !action.hold.every(isModifier)) {
+      // An ordinary key that is held goes to the focus, wherever the pointer is.
+      const key: InputAction = { kind: 'key', chord: action.hold, repeat: 1 };
+      const held = await this.#judge(key, await sight(this.#parts, key, signal), signal);
+      decision = strictest(decision, held.decision);
+    }
+    return { action, facts, decision, target: seen.target };
+  }
+
+  async #perform(
+    step: StepRecord,
+    action: InputAction,
+    finding: Finding,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { desktop, secrets } = this.#parts;
+    const { facts, decision, target } = finding;
+    const again = async (): Promise<Finding> =>
+      this.#judge(action, await sight(this.#parts, action, signal), signal);
+    // Down and up are one click, and a person is asked about it once.
+    const completes =
+      action.kind === 'mouse_up' &&
+      decision.effect === 'ask' &&
+      this.#press?.identity === identityOf(finding);
+    const judged: Finding = completes
+      ? { ...finding, decision: { ...decision, effect: 'allow', rule: 'approved-press' } }
+      : finding;
+    const moves = action.kind === 'move' || action.kind === 'scroll';
+    const consent = await this.#clearance.clear(step, judged, { again, durable: !moves }, signal);
+
+    if (action.kind !== 'move') {
+      const kept = completes ? this.#traffic.cause.consent : undefined;
+      this.#traffic.attribute({ step, mark: markOf(finding), consent: consent ?? kept });
+    }
+    for (const { name, host } of facts.secrets ?? []) {
+      if (!host) secrets.approve(name, placeOf(facts));
+      this.#traffic.expectLogin(name);
+    }
+    const { text } = gestureOf(action, facts);
+    this.#typed =
+      text && decision.effect === 'allow' ? (this.#typed + text).slice(-REMEMBERED_CHARACTERS) : '';
+    if (action.kind === 'mouse_down' && target && target !== 'focus')
+      this.#press ??= { at: target, identity: identityOf(finding) };
+
+    step.begun = true;
+    if (action.kind !== 'type') await desktop.perform(action, signal);
+    // As a key, Enter makes the next text wait for the dialog or page that it opens.
+    else if (action.text === '\n') await desktop.perform(ENTER, signal);
+    else await desktop.perform({ kind: 'type', text: secrets.fill(action.text) }, signal);
+    if (action.kind === 'mouse_up') this.#press = undefined;
+  }
+}
+
+/** Whether the action is one that commonly makes a page send or go somewhere. */
+function maySend(action: InputAction, { facts }: Finding): boolean {
+  if (facts.url === undefined && facts.application !== 'browser') return false;
+  const { enter, activates, text, retreats } = gestureOf(action, facts);
+  if (action.kind === 'type') return enter || activates !== undefined;
+  if ('chord' in action) return activates !== undefined || (text === '' && !retreats);
+  return action.kind === 'drag' || action.kind === 'mouse_up' || (action.kind === 'click' && !facts.field);
+}
+
+function progress(action: InputAction, rest: InputAction): string {
+  if (action.kind === 'type' && rest.kind === 'type') {
+    const done = action.text.slice(0, action.text.length - rest.text.length);
+    return `The text was typed as far as "${oneLine(done.slice(-40))}", and the rest was not.`;
+  }
+  return action.kind === 'key' && rest.kind === 'key'
+    ? `${action.repeat - rest.repeat} of the ${action.repeat} presses were made.`
+    : '';
+}
