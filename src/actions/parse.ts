@@ -8,7 +8,7 @@ import type { ToolUse } from './wire.ts';
 
 export const MEMBERS = Object.keys(READERS) as Member[];
 export const EDITOR_TOOL = 'str_replace_based_edit_tool';
-export const BATCH_LIMITS = { blocks: 1000, nesting: 32 } as const;
+export const BATCH_LIMITS = { bytes: 16 * 2 ** 20, blocks: 1000, nesting: 32 } as const;
 
 export interface Vocabulary {
   view: View;

@@ -14,8 +14,9 @@ import { DEFAULT_SIZE } from './options.ts';
 export interface MachineOptions extends Pick<LauncherOptions, 'workspace' | 'profile'> {
   size?: Size;
   display?: string;
-  /** A screen that is already starting. The machine takes it over. */
+  /** A screen that is already starting, and a folder for sockets. The machine takes them over. */
   screen?: Screen;
+  scratch?: Scratch;
   proxy?: LauncherOptions['proxy'] & { busy(): boolean };
   signal?: AbortSignal;
 }
@@ -39,7 +40,7 @@ export function startMachine(options: MachineOptions): Promise<Machine> {
       ? undefined
       : (options.screen ?? startScreen(options.size ?? DEFAULT_SIZE));
     cleanup.add(() => screen?.stop());
-    const scratch = new Scratch(sandboxUser(workspace));
+    const scratch = options.scratch ?? new Scratch(sandboxUser(workspace));
     cleanup.add(() => scratch.remove());
     const display = screen ? ownDisplay(screen, scratch) : existingDisplay(options.display ?? '', scratch);
     const launcher = startLauncher({ workspace, scratch, display: display.access, proxy, profile });

@@ -5,15 +5,14 @@ import { Scratch } from './scratch.ts';
 import { whenUp } from './service.ts';
 
 // Xvnc prints its display's number on descriptor 4 once it listens. The script lasts as long as our end of its
-// input, and ends the sandbox if the X server dies.
+// input, and ends the sandbox if the X server dies. Tint2 sleeps a second unless it finds the window manager up.
 const SCRIPT = `
 exec 3>&1 5<&0
 { read -r _ <&5; kill -9 -1; } &
 "$@" 4>&1 >/dev/null | {
   read -r _ || exit 1
-  openbox --sm-disable --config-file ${SETTINGS}/openbox.xml >/dev/null &
-  tint2 -c ${SETTINGS}/tint2rc >&3 2>/dev/null &
   echo up >&3
+  openbox --sm-disable --config-file ${SETTINGS}/openbox.xml --startup 'tint2 -c ${SETTINGS}/tint2rc' >&3 &
   read -r _
 }`;
 

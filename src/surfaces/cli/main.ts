@@ -1,5 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { doctorCommand } from './doctor.ts';
+import { execCommand } from './exec.ts';
 import { reportFailure } from './failure.ts';
 
 // Each command's file only declares its flags. The code behind it is imported when it runs,
@@ -7,5 +9,8 @@ import { reportFailure } from './failure.ts';
 const program = new Command('deskhand')
   .description('An isolated desktop for Claude, where every action is checked, exact and on record.')
   .exitOverride();
+
+execCommand(program);
+doctorCommand(program);
 
 await program.parseAsync().catch(reportFailure);

@@ -1,0 +1,49 @@
+// `npm run bench [-- NAME... --quick]`: runs the benchmarks one after another, and prints a table for each.
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { cpus, tmpdir, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { median, percentile } from './support/figures.js';
+
+const { values, positionals } = parseArgs({
+  options: { quick: { type: 'boolean' } },
+  allowPositionals: true,
+});
+const all = readdirSync(import.meta.dirname).flatMap((file) => /^(?!main\.)(.+)\.js$/.exec(file)?.[1] ?? []);
+const unknown = positionals.find((name) => !all.includes(name));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". There are: ${all.join(', ')}.`);
+  process.exit(2);
+}
+
+const number = (value) =>
+  (Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3))).toLocaleString('en');
+
+function figure(samples, unit) {
+  if (samples === undefined) return '';
+  const tail = Array.isArray(samples) && samples.length > 1 ? ` (${number(percentile(samples, 95))})` : '';
+  return `${number(median(samples))}${tail} ${unit}`;
+}
+
+function report({ work, ours, peer = '', theirs, unit, target = '', met }) {
+  const ratio = theirs === undefined || !median(ours) ? '' : `${number(median(theirs) / median(ours))}×`;
+  const verdict = met === undefined ? '' : met ? ': met' : ': **missed**';
+  console.log(
+    `| ${[work, figure(ours, unit), peer, figure(theirs, unit), ratio, target + verdict].join(' | ')} |`,
+  );
+}
+
+const home = mkdtempSync(join(tmpdir(), 'deskhand-bench-'));
+process.env.DESKHAND_HOME = home;
+process.on('exit', () => rmSync(home, { recursive: true, force: true }));
+
+console.log(
+  `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}.`,
+);
+console.log('Figures are medians, with the 95th percentile in brackets. The ratio is theirs over ours.');
+for (const name of positionals.length > 0 ? positionals : all) {
+  console.log(
+    `\n### ${name}\n\n| Work | deskhand | Compared with | Theirs | Ratio | Target |\n|---|---|---|---|---|---|`,
+  );
+  await (await import(`./${name}.js`)).default(report, { quick: values.quick === true });
+}

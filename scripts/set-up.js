@@ -1,0 +1,69 @@
+// Brings a checkout up to date: its npm packages, its build, and the system's packages that a purpose needs.
+// Everything is printed on stderr, because stdout may carry JSON. Run it with `desktop`, `tests` or `bench`.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+
+const FOR_TESTS = {
+  curl: '/usr/bin/curl',
+  'x11-utils': '/usr/bin/xev',
+  xauth: '/usr/bin/xauth',
+  xterm: '/usr/bin/xterm',
+  xvfb: '/usr/bin/Xvfb',
+};
+const FOR_BENCH = {
+  ...FOR_TESTS,
+  imagemagick: '/usr/share/doc/imagemagick/copyright',
+  scrot: '/usr/bin/scrot',
+  xdotool: '/usr/bin/xdotool',
+};
+
+function run(folder, program, ...words) {
+  const { status } = spawnSync(program, words, { cwd: join(root, folder), stdio: ['ignore', 2, 2] });
+  if (status === 0) return;
+  console.error(`deskhand: "${program} ${words.join(' ')}" failed.`);
+  process.exit(1);
+}
+
+function newest(path) {
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (!found?.isDirectory()) return found?.mtimeMs ?? 0;
+  return Math.max(found.mtimeMs, ...readdirSync(path).map((name) => newest(join(path, name))));
+}
+
+/** Does `work` if any of `sources` has changed since it was last done. */
+function refresh(stamp, sources, work) {
+  const path = join(root, stamp);
+  if (existsSync(path) && sources.every((source) => newest(join(root, source)) <= newest(path))) return;
+  work();
+  writeFileSync(path, `${new Date().toISOString()}\n`);
+}
+
+function installModules(folder) {
+  refresh(join(folder, 'node_modules/.installed'), [join(folder, 'package-lock.json')], () => {
+    console.error(`deskhand: installing the npm packages of ${join(folder, 'package.json')}`);
+    run(folder, 'npm', 'ci', '--include=dev', '--ignore-scripts', '--loglevel=error');
+  });
+}
+
+export async function setUp(purpose) {
+  installModules('.');
+  refresh('dist/.built', ['src', 'console', 'tsconfig.json'], () => {
+    console.error('deskhand: building');
+    run('.', 'npm', 'run', 'build');
+  });
+  if (!purpose) return;
+  if (purpose === 'bench') installModules('bench');
+  const { DESKTOP_PACKAGES, installPackages } = await import('../dist/sandbox/packages.js');
+  try {
+    installPackages({ ...DESKTOP_PACKAGES, ...{ tests: FOR_TESTS, bench: FOR_BENCH }[purpose] });
+  } catch (error) {
+    console.error(`deskhand: ${error.message}`);
+    process.exit(1);
+  }
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) await setUp(process.argv[2]);
