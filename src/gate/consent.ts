@@ -23,6 +23,8 @@ export const CREDENTIAL =
 /** A record's number, an option's code, a flag. */
 const CODE = /^[\w.-]{1,40}$/;
 const PLACEHOLDER = /^\{\{secret:\w+\}\}$/;
+/** How the observer gives a password field, whatever it holds. */
+const HIDDEN = '(hidden)';
 /** Besides its password: a name, and perhaps a tenant, a box to tick, a button and the page to go on to. */
 const LOGIN_FIELDS = 6;
 
@@ -60,7 +62,7 @@ export function covers(consent: Consent, url: URL, carried: readonly Carried[]):
     const index = unseen.findIndex(({ value }) => same(shown.value, value));
     if (index >= 0) unseen.splice(index, 1);
     else if (shown.choice) choices.push(shown);
-    else return false;
+    else if (shown.value !== HIDDEN) return false;
   }
   return unseen.every((extra) => {
     if (extra.bytes !== undefined) return false;

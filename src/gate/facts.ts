@@ -53,7 +53,7 @@ export function concealed({ secrets }: GateParts, seen: Observation): Observatio
   const named = (control?: Control): Control | undefined =>
     control && { ...control, name: conceal(control.name) ?? '' };
   const { field } = seen;
-  // A password stays one after "show password": an edit would let the rest of it slip past the masks.
+  // A password stays one after "show password".
   const holdsSecret = field?.kind === 'line' && secrets.heldBy(field.value ?? '').length > 0;
   return {
     ...seen,
@@ -77,7 +77,8 @@ export async function inputFacts(
   typedBefore: string,
 ): Promise<Facts> {
   const facts: Facts = { ...concealed(parts, seen), from: from && concealed(parts, from) };
-  const named = action.kind === 'move' || action.kind === 'scroll' ? [] : [seen.path, from?.path];
+  const touched = action.kind === 'move' || action.kind === 'scroll' ? [] : [seen.path, from?.path];
+  const named = touched.map((path) => path && pathIn(parts, path));
   if (target === 'focus') {
     const { field } = seen;
     const { text, enter } = gestureOf(action, facts);
@@ -85,9 +86,9 @@ export async function inputFacts(
     const value = field?.value === undefined ? typedBefore + typed : valueAfter(field, typed);
     if (typed || enter) facts.value = value;
     if (action.kind === 'type') facts.secrets = parts.secrets.usesIn(action.text, placeOf(seen));
-    // What is being typed replaces whatever the dialog would have opened.
+    // What is being typed replaces whatever the dialog would have opened. In a list, Space opens it.
     if (field?.kind === 'path' && (typed || value))
-      named.splice(0, typed ? 1 : 0, pathIn(parts, value, field.folder));
+      named.splice(0, typed.trim() ? 1 : 0, pathIn(parts, value, field.folder));
     if (field?.kind === 'address' && (typed || enter)) {
       const address = addressOf(value);
       named.push(

@@ -21,6 +21,17 @@ const SINGLE_PRESS_SECONDS = 0.1;
 
 const ordinary = (chord: Chord): string[] => chord.filter((key) => !isModifier(key)).map(({ name }) => name);
 
+/** Whether a key takes characters out of a field. */
+export function erases(action: InputAction): boolean {
+  return 'chord' in action && ordinary(action.chord).some((name) => /BackSpace|Delete/.test(name));
+}
+
+/** Whether an action only backs out of, or looks around in, an application. */
+export function leaves(action: InputAction): boolean {
+  if ('chord' in action) return /^(?:Escape|alt\+F4|ctrl\+w)$/.test(chordName(action.chord));
+  return action.kind === 'move' || action.kind === 'scroll';
+}
+
 /** In `Tab+Return` the second key would land on a control that no one has looked at. */
 export function refuseCompound(action: InputAction): void {
   const chord = 'chord' in action ? action.chord : 'hold' in action ? action.hold : [];
@@ -69,8 +80,7 @@ function keepsTab({ url, application }: Observation): boolean {
 function lengthOfPiece(text: string, focus: Observation): number {
   const { field, control } = focus;
   if (field?.kind === 'document' && keepsTab(focus)) return text.length;
-  // In a file list these open the location field, which then has to be looked at.
-  if (!field && /^[/~]/.test(text)) return 1;
+
   // Space presses a button that has the focus.
   const breaks = field?.kind === 'document' ? /\t/ : !field && control ? /[\n\t ]/ : /[\n\t]/;
   const index = text.search(breaks);

@@ -66,6 +66,7 @@ export async function formValues({ scene, lineage }: Target): Promise<FormValue[
       return {
         label: (await nameOf(field)) || ((await field.attributes()).get('html-input-name') ?? ''),
         value,
+        ...(!ENTRIES.has(await field.role()) && !(await field.states())('editable') && { choice: true }),
       };
     }),
   );
