@@ -1,6 +1,7 @@
 import type { Size } from '../actions/geometry.ts';
 import { XDesktop } from '../desktop/desktop.ts';
 import type { Desktop, Windows } from '../desktop/ports.ts';
+import { QUIT_BROWSER } from '../sandbox/applications/browser.ts';
 import { startLauncher, type Launcher, type LauncherOptions } from '../sandbox/applications/launcher.ts';
 import { sandboxUser } from '../sandbox/sandbox.ts';
 import { Scratch } from '../sandbox/scratch.ts';
@@ -10,8 +11,11 @@ import type { Opener } from '../tools/ports.ts';
 import { Cleanup } from './cleanup.ts';
 import { accessibilityBus, existingDisplay, ownDisplay, panelShown } from './display.ts';
 import { DEFAULT_SIZE } from './options.ts';
+import { lendProfile } from './profile.ts';
 
-export interface MachineOptions extends Pick<LauncherOptions, 'workspace' | 'profile'> {
+export interface MachineOptions extends Pick<LauncherOptions, 'workspace'> {
+  /** The name of the profile that keeps the browser's logins. */
+  profile?: string;
   size?: Size;
   display?: string;
   /** A screen that is already starting, and a folder for sockets. The machine takes them over. */
@@ -35,7 +39,7 @@ export interface Machine {
 
 export function startMachine(options: MachineOptions): Promise<Machine> {
   return Cleanup.guard(async (cleanup) => {
-    const { workspace, proxy, profile, signal = new AbortController().signal } = options;
+    const { workspace, proxy, signal = new AbortController().signal } = options;
     const screen = options.display
       ? undefined
       : (options.screen ?? startScreen(options.size ?? DEFAULT_SIZE));
@@ -43,8 +47,11 @@ export function startMachine(options: MachineOptions): Promise<Machine> {
     const scratch = options.scratch ?? new Scratch(sandboxUser(workspace));
     cleanup.add(() => scratch.remove());
     const display = screen ? ownDisplay(screen, scratch) : existingDisplay(options.display ?? '', scratch);
+    const profile =
+      options.profile === undefined ? undefined : await lendProfile(options.profile, scratch, cleanup);
     const launcher = startLauncher({ workspace, scratch, display: display.access, proxy, profile });
     cleanup.add(() => launcher.stop());
+    if (profile) cleanup.add(() => launcher.launch(QUIT_BROWSER));
 
     const x = await display.connect();
     cleanup.add(() => x.close());

@@ -10,28 +10,60 @@ export const BROWSER_COMMAND = [
   // Without the second flag, loopback addresses would skip the proxy.
   [`--proxy-server=${PROXY_URL}`, '--proxy-bypass-list=<-loopback>', '--disable-quic'],
   ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-breakpad'],
+  // Some components are fetched in spite of the flags above. An address that leads nowhere keeps them quiet.
+  ['--component-updater=url-source=data:,', '--disk-cache-dir=/run/user/cache'],
   ['--force-renderer-accessibility', '--disable-gpu'],
   // An animation only delays the picture.
   ['--disable-smooth-scrolling', '--force-prefers-reduced-motion', '--wm-window-animations-disabled'],
 ].flat();
 
-export function browserPolicy(): Record<string, unknown> {
+// The browser's lock is a link to HOST-PID. Its pages are ended first, or one could ask to stay.
+// SIGTERM would skip that question, but also loses the last seconds of local storage.
+const QUIT = `
+lock=$(readlink ${BROWSER_PROFILE}/SingletonLock) || exit
+kill -KILL $(grep -ls -e '--type=[r]enderer' /proc/[0-9]*/cmdline | cut -d/ -f3)
+kill -HUP "\${lock##*-}"
+while kill -0 "\${lock##*-}"; do sleep 0.02; done`;
+
+/** Ends the browser in good order, from inside its sandbox. It stores new cookies only every 30 s and as it quits. */
+export const QUIT_BROWSER = ['timeout', '15', 'sh', '-c', QUIT];
+
+export function browserPolicy(keepsLogins: boolean): Record<string, unknown> {
   return {
-    URLBlocklist: ['*'],
+    // Only a browser that would restore its tabs keeps session cookies. A profile holds no tabs to restore.
+    ...(keepsLogins && { RestoreOnStartup: 1 }),
+    // The star leaves out the browser's own pages, and scripts typed as an address.
+    URLBlocklist: ['*', 'chrome://*', 'javascript://*', 'view-source:*'],
     URLAllowlist: [
       'http://*',
       'https://*',
       'ws://*',
       'wss://*',
       `file://${WORKSPACE}`,
+      // Pages export files through these two.
       'blob:*',
+      'data:*',
       'about:blank',
+      'chrome://downloads',
+      // The print dialog and the PDF viewer.
       'chrome://print',
+      'chrome-untrusted://print',
+      'chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai',
     ],
     NewTabPageLocation: 'about:blank',
     DeveloperToolsAvailability: 2,
+    ExtensionInstallBlocklist: ['*'],
+    BrowserGuestModeEnabled: false,
+    BrowserAddPersonEnabled: false,
+    // The proxy answers every handshake, so an upgrade to HTTPS would never fall back to a site's plain HTTP.
+    HttpsUpgradesEnabled: false,
+    HttpsOnlyMode: 'disallowed',
+    // All hosts share the default of 32, which held requests and streams would use up.
+    MaxConnectionsPerProxy: 99,
     DownloadDirectory: WORKSPACE,
     PromptForDownloadLocation: false,
+    // Otherwise a download from a plain HTTP intranet never finishes.
+    InsecureContentAllowedForUrls: ['http://*'],
     DefaultSearchProviderEnabled: false,
     PasswordManagerEnabled: false,
     AutofillAddressEnabled: false,
@@ -42,6 +74,7 @@ export function browserPolicy(): Record<string, unknown> {
     BookmarkBarEnabled: false,
     SafeBrowsingProtectionLevel: 0,
     MetricsReportingEnabled: false,
+    BrowserNetworkTimeQueriesEnabled: false,
     NetworkPredictionOptions: 2,
     DefaultNotificationsSetting: 2,
     DefaultGeolocationSetting: 2,

@@ -50,7 +50,9 @@ export function startLauncher({ workspace, scratch, display, proxy, profile }: L
       '/run/settings': { path: scratch.write('settings', { 'bus.conf': BUS_CONFIG }) },
       '/usr/share/applications': { path: scratch.write('entries', desktopEntries()) },
       [BROWSER_POLICIES]: {
-        path: scratch.write('policies', { 'deskhand.json': JSON.stringify(browserPolicy()) }),
+        path: scratch.write('policies', {
+          'deskhand.json': JSON.stringify(browserPolicy(profile !== undefined)),
+        }),
       },
       ...(profile && { [BROWSER_PROFILE]: { path: profile, writable: true } }),
     },
