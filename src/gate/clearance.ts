@@ -112,7 +112,7 @@ export function markOf({ facts, target }: Finding): Mark {
 
 /** Equal for two findings that an approval covers alike. A title that counts unread mail is not the target. */
 export function identityOf({ facts, decision }: Finding): string {
-  const { application, window, url, control, field, submits, paths, opens, from } = facts;
+  const { application, window, url, control, field, submits, paths, opens, from, incomplete } = facts;
   const controls = [control, submits, from?.control].map((each) => each && [each.role, each.name]);
   return JSON.stringify([
     decision,
@@ -123,5 +123,6 @@ export function identityOf({ facts, decision }: Finding): string {
     field?.value,
     paths,
     opens,
+    incomplete,
   ]);
 }

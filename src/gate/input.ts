@@ -6,17 +6,25 @@ import { gestureOf } from '../policy/gesture.ts';
 import { oneLine } from '../text.ts';
 import { type Clearance, type Finding, identityOf, markOf } from './clearance.ts';
 import { inputFacts, placeOf, type Sight, sight } from './facts.ts';
-import { Halt, withRemark } from './outcome.ts';
+import { failed, Halt, withRemark } from './outcome.ts';
 import type { Pace } from './pace.ts';
 import type { GateParts } from './parts.ts';
 import { doneText } from './perform.ts';
-import { cut, refuseCompound } from './pieces.ts';
+import { cut, erases, leaves, refuseCompound } from './pieces.ts';
 import type { StepRecord } from './step-record.ts';
 import type { Traffic } from './traffic.ts';
 
 const REMEMBERED_CHARACTERS = 256;
 const RELEASE_MS = 2000;
 const ENTER: InputAction = { kind: 'key', chord: parseChord('Return'), repeat: 1 };
+
+const SELECT_ALL: InputAction = { kind: 'key', chord: parseChord('ctrl+a'), repeat: 1 };
+const ERASED = 'Emptied the field: a password is erased only as a whole.';
+const BUSY = failed(
+  'environment',
+  'The application is busy and did not say what this would touch, so it was not done. Wait and try again, ' +
+    'or leave with Escape, ctrl+w or alt+F4.',
+);
 
 /** The mouse and the keyboard, behind the gate. */
 export class GuardedInput {
@@ -46,10 +54,12 @@ export class GuardedInput {
       while (rest) {
         await this.#pace.ready(rest.kind === 'type' ? 'typing' : 'input', signal);
         const seen = await sight(this.#parts, rest, signal);
+        if ((seen.seen.incomplete || seen.from?.incomplete) && !leaves(rest)) throw new Halt(BUSY);
         const next = cut(rest, seen.seen);
         const finding = await this.#judge(next.piece, seen, signal);
-        await this.#perform(step, next.piece, finding, signal);
-        text = next.remark ?? text;
+        const whole = this.#touchesSecret(next.piece, finding, seen);
+        await this.#perform(step, next.piece, finding, whole, signal);
+        text = next.remark ?? (whole && erases(next.piece) ? ERASED : text);
         rest = next.rest;
         if (maySend(next.piece, finding)) await this.#pace.watch(signal);
       }
@@ -82,10 +92,25 @@ export class GuardedInput {
     return { action, facts, decision, target: seen.target };
   }
 
+  /** Masks know a secret only whole. With a character missing or added, "show password" would give the rest away. */
+  #touchesSecret(action: InputAction, { facts }: Finding, { seen: { field } }: Sight): boolean {
+    const { secrets } = this.#parts;
+    if (facts.secrets?.length) return true;
+    if (field?.kind === 'credential') return secrets.names.length > 0 && erases(action);
+    const { text, transfers, keyboard } = gestureOf(action, facts);
+    return (
+      keyboard &&
+      (erases(action) || text !== '' || transfers) &&
+      secrets.heldBy(field?.value ?? '').length > 0
+    );
+  }
+
+  /** `whole`: the action takes the place of all that the field holds. */
   async #perform(
     step: StepRecord,
     action: InputAction,
     finding: Finding,
+    whole: boolean,
     signal: AbortSignal,
   ): Promise<void> {
     const { desktop, secrets } = this.#parts;
@@ -118,6 +143,7 @@ export class GuardedInput {
       this.#press ??= { at: target, identity: identityOf(finding) };
 
     step.begun = true;
+    if (whole) await desktop.perform(SELECT_ALL, signal);
     if (action.kind !== 'type') await desktop.perform(action, signal);
     // As a key, Enter makes the next text wait for the dialog or page that it opens.
     else if (action.text === '\n') await desktop.perform(ENTER, signal);

@@ -86,7 +86,7 @@ export class Pipeline {
     await this.#pace.ready(settle ? 'picture' : undefined, signal, shoot);
     // Only a user's rule can turn on the window in front, so without one it is not looked up.
     const ruled = policy.layers.some(({ rules }) => rules.length > 0);
-    const [{ picture, hidden }, seen] = await Promise.all([
+    const [{ picture, hidden, unread }, seen] = await Promise.all([
       shoot(),
       ruled ? observer.observe('focus', signal) : {},
     ]);
@@ -101,7 +101,13 @@ export class Pipeline {
       };
       decision = strictest(decision, stop);
     }
-    const text = what && `Masked in this picture: ${what}. It is still there on the screen.`;
+    const text = [
+      what && `Masked in this picture: ${what}. It is still there on the screen.`,
+      unread &&
+        'An area is covered because its application is busy or behind a dialog, and could not be checked for secrets.',
+    ]
+      .filter(Boolean)
+      .join(' ');
     return { finding: { action, facts, decision }, outcome: { status: 'ok', text, picture } };
   }
 

@@ -18,6 +18,8 @@ export interface Shot {
   picture: Picture;
   /** What was painted over in it, each kind once. */
   hidden: string[];
+  /** Part of it is covered only because an application did not answer. */
+  unread: boolean;
 }
 
 /** The only source of pictures. Each has its secrets and card numbers painted over. */
@@ -47,7 +49,12 @@ export class ScreenGuard {
     // A search that is under way is likely to serve this picture too.
     const guarded = await this.#turns.take(() => this.#guarded(encode, signal));
     const shown = guarded.masks.filter(({ rect }) => !region || intersection(rect, region));
-    return { picture: await encode(guarded), hidden: [...new Set(shown.map(({ label }) => label))] };
+    const hidden = new Set(shown.flatMap(({ label, unread }) => (unread ? [] : [label])));
+    return {
+      picture: await encode(guarded),
+      hidden: [...hidden],
+      unread: shown.some(({ unread }) => unread),
+    };
   }
 
   /**
@@ -64,7 +71,11 @@ export class ScreenGuard {
       encode({ frame, masks: before ?? this.#last?.masks ?? [] }).catch(() => {});
       const masks = await observer.masks(this.#find, signal);
       const still = frame.version === (await desktop.version());
-      if (still || JSON.stringify(masks) === JSON.stringify(before)) return (this.#last = { frame, masks });
+      if (still || JSON.stringify(masks) === JSON.stringify(before)) {
+        // A busy application can answer next time, with nothing drawn.
+        this.#last = masks.some(({ unread }) => unread) ? undefined : { frame, masks };
+        return { frame, masks };
+      }
       if (attempt === ATTEMPTS) return { frame, masks: swept([...(before ?? []), ...masks]) };
       before = masks;
     }
@@ -73,7 +84,8 @@ export class ScreenGuard {
 
 /** One mask for each kind, over every place where that kind was seen and all between. */
 function swept(masks: readonly Mask[]): Mask[] {
-  const rects = new Map<string, Rect>();
-  for (const { label, rect } of masks) rects.set(label, union(rects.get(label) ?? rect, rect));
-  return Array.from(rects, ([label, rect]) => ({ label, rect }));
+  const kinds = new Map<string, Mask>();
+  for (const mask of masks)
+    kinds.set(mask.label, { ...mask, rect: union((kinds.get(mask.label) ?? mask).rect, mask.rect) });
+  return [...kinds.values()];
 }
