@@ -23,6 +23,15 @@ export function ifPresent<T>(read: () => T): T | undefined {
   }
 }
 
+/** Makes the folder and something in it. A prune may remove the empty folder in between, but only once. */
+export function createIn<T>(folder: string, create: () => T): T {
+  const attempt = (): { made: T } => {
+    makePrivateFolder(folder);
+    return { made: create() };
+  };
+  return (ifPresent(attempt) ?? attempt()).made;
+}
+
 export function namesIn(folder: string): string[] {
   return ifPresent(() => readdirSync(folder)) ?? [];
 }

@@ -4,8 +4,8 @@ import { EnvironmentError } from '../errors.ts';
 import { parseLine, splitLines } from './chain.ts';
 import { ifPresent } from './disk.ts';
 import { type Entry, type FirstEntry, JOURNAL_FORMAT, type LastEntry } from './entries.ts';
-import { JOURNAL_FILE, OWNER_FILE } from './layout.ts';
-import { isHeld } from './owner.ts';
+import { JOURNAL_FILE, OWNER_FILE, runFolder, stagingFolder } from './layout.ts';
+import { isHeld, lastTouched } from './owner.ts';
 
 /** What a journal's first and last lines say. */
 export interface Outline {
@@ -56,6 +56,25 @@ export function outlineOf(folder: string): Outline {
     return { folder, start, end, status: end?.status ?? (held ? 'running' : 'interrupted') };
   } finally {
     closeSync(file);
+  }
+}
+
+export function lastSignOfLife(folder: string): number {
+  return Math.max(lastTouched(join(folder, OWNER_FILE)), lastTouched(join(folder, JOURNAL_FILE)));
+}
+
+/** True from before a run's first snapshot. The folders are tried in the order in which a run moves. */
+export function isUnderWay(runId: string): boolean {
+  return [join(stagingFolder(), runId), runFolder(runId)].some((folder) => isHeld(join(folder, OWNER_FILE)));
+}
+
+/** Undefined for a run that is damaged or has just been pruned. */
+export function outlineIfSound(runId: string): Outline | undefined {
+  try {
+    return outlineOf(runFolder(runId));
+  } catch (error) {
+    if (error instanceof EnvironmentError) return undefined;
+    throw error;
   }
 }
 

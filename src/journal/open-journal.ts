@@ -9,6 +9,7 @@ import { differences, fileChanges, type Tree } from './history/tree.ts';
 import { HEAD_FILE, OWNER_FILE, PICTURES } from './layout.ts';
 import type { Log } from './log.ts';
 import type { Journal } from './ports.ts';
+import { applyRetention, type Retention } from './retention.ts';
 import { count, noTotals, summaryOf } from './summary.ts';
 
 /** No step waits for its picture to reach the disk. Pictures follow in the background, this much later. */
@@ -24,6 +25,7 @@ interface Parts {
   before: Tree;
   /** Resolves once the run's folder and first snapshot would outlive the machine. */
   durable: Promise<unknown>;
+  retention: Retention | undefined;
 }
 
 export function cannotWrite(folder: string, cause: unknown): EnvironmentError {
@@ -105,6 +107,7 @@ export class OpenJournal implements Journal {
     });
     await this.#close();
     this.#announce(entry);
+    if (this.#parts.retention) await applyRetention(this.#parts.retention, this.runId);
     return summaryOf(this.start, end, totals, end.files);
   }
 

@@ -9,9 +9,11 @@ import { Log } from './log.ts';
 import { cannotWrite, OpenJournal } from './open-journal.ts';
 import { hold } from './owner.ts';
 import type { Journal } from './ports.ts';
+import { retentionSetting } from './retention.ts';
 
 /** Takes a snapshot of the workspace, then opens a new run's journal with its first entry. */
 export async function startJournal(start: Omit<StartEntry, 'type' | 'format' | 'runId'>): Promise<Journal> {
+  const retention = retentionSetting();
   const runId = newRunId(new Date());
   const staged = join(stagingFolder(), runId);
   const folder = runFolder(runId);
@@ -37,7 +39,16 @@ export async function startJournal(start: Omit<StartEntry, 'type' | 'format' | '
     renameSync(staged, folder);
     // This goes on while the desktop starts. The first commit waits for it.
     const durable = Promise.all([before.durable, syncPaths([join(folder, HEAD_FILE), folder, runsFolder()])]);
-    return new OpenJournal({ start: first, folder, log, release, store, before: before.tree, durable });
+    return new OpenJournal({
+      start: first,
+      folder,
+      log,
+      release,
+      store,
+      before: before.tree,
+      durable,
+      retention,
+    });
   } catch (error) {
     await log?.close();
     if (release) {

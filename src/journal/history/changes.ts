@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { EnvironmentError } from '../../errors.ts';
-import { idPrefixAt, JOURNAL_FILE, OWNER_FILE, runFolder, runIds } from '../layout.ts';
-import { type Outline, outlineOf } from '../lines.ts';
-import { HEARTBEAT_MS, lastTouched } from '../owner.ts';
+import { idPrefixAt, runFolder, runIds } from '../layout.ts';
+import { lastSignOfLife, type Outline, outlineOf } from '../lines.ts';
+import { HEARTBEAT_MS } from '../owner.ts';
 import { scan } from './scan.ts';
 import { Store } from './store.ts';
 import { type Difference, differences, type Tree } from './tree.ts';
 
 export interface Changes {
   store: Store;
+  before: Tree;
   /** What the run did. */
   made: Difference[];
   /** In a run that was cut off: files changed after it died, and perhaps by the run before that. */
@@ -23,11 +23,17 @@ export async function changesOf({ folder, start, end, status }: Outline): Promis
   if (!start.snapshot) throw new EnvironmentError(`The run ${start.runId} has no record of its workspace.`);
   const before = store.load(start.snapshot.id);
   if (end?.snapshot) {
-    return { store, made: differences(before, store.load(end.snapshot.id)), doubtful: [], live: false };
+    return {
+      store,
+      before,
+      made: differences(before, store.load(end.snapshot.id)),
+      doubtful: [],
+      live: false,
+    };
   }
 
   // No snapshot marks the end. The nearest thing is the next run's first one, or else the workspace now.
-  const lastAlive = Math.max(...[OWNER_FILE, JOURNAL_FILE].map((name) => lastTouched(join(folder, name))));
+  const lastAlive = lastSignOfLife(folder);
   const next = status === 'running' ? undefined : snapshotAfter(store, start.runId, lastAlive);
   const after = next ?? (existsSync(start.workspace) ? await scan(start.workspace, before) : before);
   const deadBy = status === 'running' ? Infinity : lastAlive + HEARTBEAT_MS * 1.25;
@@ -37,6 +43,7 @@ export async function changesOf({ folder, start, end, status }: Outline): Promis
   const found = differences(before, after);
   return {
     store,
+    before,
     made: found.filter((difference) => !isLate(difference)),
     doubtful: found.filter((difference) => isLate(difference) && difference.before),
     live: !next,

@@ -4,7 +4,7 @@ import { homeFolder } from '../../home.ts';
 import { pacer } from '../disk.ts';
 import { openFile, openFolder, openWorkspace, within } from './folders.ts';
 import { pour } from './pour.ts';
-import type { Item, Tree } from './tree.ts';
+import { type Item, stampOf, type Tree } from './tree.ts';
 
 const MAX_FILE_BYTES = 2 ** 30;
 const MAX_DEPTH = 100;
@@ -37,13 +37,7 @@ export async function scan(workspace: string, known: Tree, read: Reader = pour):
         if (child === undefined) {
           tree.set(path, await leaf(within(folder, name), stats, known.get(path), read));
         } else {
-          tree.set(path, {
-            kind: 'folder',
-            mode: stats.mode & 0o7777,
-            content: '',
-            size: 0,
-            changedAt: stats.ctimeMs,
-          });
+          tree.set(path, { kind: 'folder', content: '', ...factsOf(stats) });
           await walk(child, `${path}/`, depth + 1);
         }
         await pace();
@@ -58,31 +52,35 @@ export async function scan(workspace: string, known: Tree, read: Reader = pour):
 }
 
 async function leaf(path: Buffer, stats: Stats, known: Item | undefined, read: Reader): Promise<Item> {
-  const facts = { mode: stats.mode & 0o7777, size: stats.size, changedAt: stats.ctimeMs };
+  const facts = factsOf(stats);
   const target = stats.isSymbolicLink() && unlessUnreadable(() => readlinkSync(path, 'latin1'));
   if (target) return { kind: 'link', content: target, ...facts };
 
-  const stamp = `${stats.ino}:${stats.mtimeMs}`;
-  if (known?.stamp === stamp && known.changedAt === stats.ctimeMs && known.size === stats.size) {
+  const vouched = known?.kind === 'file' && !known.fresh;
+  if (vouched && known.stamp === facts.stamp && known.changedAt === facts.changedAt)
     return { ...known, ...facts };
-  }
   const file =
     stats.isFile() && stats.size <= MAX_FILE_BYTES ? unlessUnreadable(() => openFile(path)) : undefined;
   if (file !== undefined) {
     try {
       // A second write within one tick of the file system's clock leaves the times as they were.
       const tickMs = stats.ctimeMs % 1000 === 0 ? 2000 : 20;
-      const settled = Date.now() - stats.ctimeMs > tickMs;
+      const fresh = Date.now() - stats.ctimeMs <= tickMs;
       const opened = fstatSync(file);
       if (opened.isFile()) {
         const content = await read(file, Math.min(opened.size, MAX_FILE_BYTES));
-        return { kind: 'file', content, ...facts, ...(settled && { stamp }) };
+        return { kind: 'file', content, ...facts, ...(fresh && { fresh }) };
       }
     } finally {
       closeSync(file);
     }
   }
   return { kind: 'opaque', content: `${stats.size}:${stats.mtimeMs}`, ...facts };
+}
+
+function factsOf(stats: Stats): Omit<Item, 'kind' | 'content'> {
+  const { mode, size, ctimeMs, uid, gid } = stats;
+  return { mode: mode & 0o7777, size, changedAt: ctimeMs, owner: [uid, gid], stamp: stampOf(stats) };
 }
 
 function unlessUnreadable<T>(read: () => T): T | undefined {

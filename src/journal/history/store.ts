@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { EnvironmentError } from '../../errors.ts';
 import { homeFolder } from '../../home.ts';
 import {
+  createIn,
   ifPresent,
   makePrivateFolder,
   namesIn,
@@ -62,8 +63,7 @@ export class Store {
 
   /** A run claims and then looks for sweepers; a sweeper does the reverse. So one always sees the other. */
   async claim(runId: string): Promise<void> {
-    makePrivateFolder(this.claims);
-    writeFileSync(join(this.claims, runId), '', { mode: PRIVATE_FILE });
+    createIn(this.claims, () => writeFileSync(join(this.claims, runId), '', { mode: PRIVATE_FILE }));
     const deadline = Date.now() + SWEEP_WAIT_MS;
     while (namesIn(this.sweepers).some((name) => isHeld(join(this.sweepers, name)))) {
       if (Date.now() > deadline) throw new EnvironmentError(`A prune of ${this.folder} does not end.`);
@@ -107,7 +107,7 @@ export class Store {
   }
 
   /** `known` is an earlier snapshot of this store. */
-  async take(workspace: string, known = this.#newest()): Promise<Snapshot> {
+  async take(workspace: string, known = this.newest()): Promise<Snapshot> {
     const added: string[] = [];
     const tree = await scan(workspace, known, (file, size) => this.#keepFile(file, size, added));
     const digest = createHash('sha256');
@@ -127,20 +127,20 @@ export class Store {
     pages.push(this.#keep(JSON.stringify(page), added));
     const id = this.#keep(JSON.stringify({ format: SNAPSHOT_FORMAT, pages }), added);
     const durable = syncPaths(added.length > 0 ? [...added, this.objects] : []).then(() => {
-      if (this.#newestId() !== id) replaceFile(this.latest, id);
+      if (this.newestId() !== id) replaceFile(this.latest, id);
     });
     // The caller meets a failure when it awaits this, which may be much later.
     durable.catch(() => {});
     return { note: { id, digest: digest.digest('hex'), files }, tree, durable };
   }
 
-  #newestId(): string | undefined {
+  newestId(): string | undefined {
     return ifPresent(() => readFileSync(this.latest, 'utf8'));
   }
 
-  #newest(): Tree {
+  newest(): Tree {
     try {
-      const id = this.#newestId();
+      const id = this.newestId();
       return id ? this.load(id) : new Map();
     } catch {
       // It only saves time. Without it every file is read.

@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import type { FileChange } from '../entries.ts';
 
 /** One thing in a workspace. */
@@ -10,8 +11,15 @@ export interface Item {
   size: number;
   /** The inode's change time in milliseconds, which no program can set. */
   changedAt: number;
-  /** While this stays the same, so do the file's bytes. Absent where the clock was too coarse to promise it. */
-  stamp?: string;
+  owner: [uid: number, gid: number];
+  /** While this and `changedAt` stay the same, so do the file's bytes. */
+  stamp: string;
+  /** The file was read so soon after a write that the clock is too coarse to promise that. */
+  fresh?: true;
+}
+
+export function stampOf({ ino, size, mtimeMs }: Stats): string {
+  return `${ino}:${size}:${mtimeMs}`;
 }
 
 /**
