@@ -51,12 +51,16 @@ export function stepsOf(entries: readonly Entry[], folder: string): Step[] {
       const step = steps.get(entry.step);
       if (!step) continue;
       step.status = entry.status;
+      // What it went on to do was refused: a later piece of its text, or a request that it caused.
+      if (entry.status === 'denied' && step.decision === 'allow') step.decision = 'deny';
       step.text = entry.text;
       step.stop = entry.stop;
       step.screenshot = pictureFile(folder, entry.screenshot) ?? step.screenshot;
       step.durationMs ??= Date.parse(entry.time) - Date.parse(step.time);
     } else if (entry.type === 'question') {
       askedAbout.set(entry.id, entry.step);
+      const step = steps.get(entry.step);
+      if (step?.decision === 'allow') step.decision = 'ask';
     } else if (entry.type === 'answer') {
       const { approved, reviewer, at, reason } = entry;
       const step = steps.get(askedAbout.get(entry.id));
@@ -69,4 +73,25 @@ export function stepsOf(entries: readonly Entry[], folder: string): Step[] {
     }
   }
   return [...steps.values()];
+}
+
+/** A step's input as a person would write it: `(640, 400)`, `"hello"`, `ctrl+s`. Not yet safe to print. */
+export function inputText({ tool, input }: Pick<Step, 'tool' | 'input'>): string {
+  if (typeof input !== 'object' || input === null) return JSON.stringify(input) ?? '';
+  return Object.entries(input)
+    .filter(([name, value]) => value !== null && !(name === 'action' && value === tool))
+    .map(([name, value]) => {
+      if (name.endsWith('coordinate') && Array.isArray(value)) return `(${value.join(', ')})`;
+      if (typeof value === 'string' && tool !== 'type' && ['text', 'target', 'command'].includes(name))
+        return value;
+      return `${name === 'text' ? '' : `${name}: `}${JSON.stringify(value)}`;
+    })
+    .join(' ');
+}
+
+/** What the step touched, such as `push button "Save" in notes.txt`. */
+export function targetText({ target }: Pick<Step, 'target'>): string {
+  const { control, url, window, application } = target ?? {};
+  const what = control && (control.name ? `${control.role} "${control.name}"` : control.role);
+  return [what, url || window || application].filter(Boolean).join(' in ');
 }
