@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { doctorCommand } from './doctor.ts';
 import { execCommand } from './exec.ts';
 import { reportFailure } from './failure.ts';
+import { addRuns } from './runs.ts';
 
 // Each command's file only declares its flags. The code behind it is imported when it runs,
 // so that `--help` and `runs list` start at once.
@@ -12,5 +13,7 @@ const program = new Command('deskhand')
 
 execCommand(program);
 doctorCommand(program);
+
+addRuns(program);
 
 await program.parseAsync().catch(reportFailure);
