@@ -1,5 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
-import { LineCounter, parseDocument } from 'yaml';
+import { type Document, LineCounter, parseDocument } from 'yaml';
 import type { z } from 'zod';
 import { codeOf, messageOf, UsageError } from '../errors.ts';
 import { oneLine } from '../text.ts';
@@ -33,14 +33,7 @@ export function readDocument<Schema extends z.ZodType>(path: string, schema: Sch
     return new UsageError(shown.join('\n'));
   };
 
-  // The library's own search for repeated keys takes quadratic time.
-  const document = parseDocument(text, {
-    lineCounter: lines,
-    prettyErrors: false,
-    uniqueKeys: false,
-    stringKeys: true,
-    merge: true,
-  });
+  const document = parse(path, text, lines);
   const syntax = [...document.errors.slice(0, 1), ...document.warnings].map(({ pos, message, code }) => ({
     offset: pos[0],
     message: PLAINER[code] ?? message,
@@ -59,6 +52,22 @@ export function readDocument<Schema extends z.ZodType>(path: string, schema: Sch
   const result = schema.safeParse(value, { reportInput: true });
   if (result.success) return result.data;
   throw failure(result.error.issues.flatMap((issue) => schemaMistakes(document, issue)));
+}
+
+function parse(path: string, text: string, lineCounter: LineCounter): Document {
+  try {
+    // The library's own search for repeated keys takes quadratic time.
+    return parseDocument(text, {
+      lineCounter,
+      prettyErrors: false,
+      uniqueKeys: false,
+      stringKeys: true,
+      merge: true,
+    });
+  } catch (error) {
+    // It reports mistakes without throwing, unless it runs out of stack.
+    throw error instanceof RangeError ? new UsageError(`${path}: ${TOO_DEEP}`) : error;
+  }
 }
 
 function readText(path: string): string {

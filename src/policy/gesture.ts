@@ -21,7 +21,7 @@ export interface Gesture {
 
 const NOTHING: Gesture = { keyboard: false, text: '', transfers: false, enter: false, retreats: false };
 const RETREAT =
-  /^(?:(?:ctrl\+)?(?:shift\+)?(?:Escape|BackSpace|Tab|ISO_Left_Tab|Left|Right|Up|Down|Home|End)|Delete|ctrl\+[al])$/;
+  /^(?:(?:ctrl\+)?(?:shift\+)?(?:Escape|BackSpace|Tab|ISO_Left_Tab|Left|Right|Up|Down|Home|End)|Delete|ctrl\+[alw]|alt\+(?:F4|Left))$/;
 const TRANSFER =
   /(?:ctrl\+(?:shift\+)?[cvx]|(?:ctrl|shift)\+(?:KP_)?Insert|shift\+(?:KP_)?Delete|Paste|Copy|Cut)$/;
 const KEYPAD = { first: 0xffaa, last: 0xffb9, offset: 0xff80 };
@@ -86,6 +86,7 @@ function chordGesture(chord: Chord, facts: Facts): Gesture {
     // GTK enters a character by its number after ctrl+shift+u.
     transfers: strokes.some((stroke) => TRANSFER.test(stroke) || stroke === 'ctrl+shift+u'),
     retreats: strokes.every((stroke) => RETREAT.test(stroke)),
+    // Where Enter is a new line, ctrl+Enter commonly sends.
     activates: gesture.activates ?? (enter && shortcut ? facts.submits : undefined),
   };
 }

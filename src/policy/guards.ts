@@ -1,9 +1,10 @@
 import { oneLine } from '../text.ts';
-import { spell } from './gesture.ts';
+import { type Gesture, spell } from './gesture.ts';
 import { isNetworked, matchesHost, parseHostPattern } from './hosts.ts';
 import { categoryOf } from './labels.ts';
 import type { Category, Decision, Layer, Policy, SecretUse } from './policy.ts';
 import { judgeRequest } from './requests.ts';
+import type { ActionClass } from './rules.ts';
 import type { Attempt } from './subject.ts';
 
 // Each guard looks for one kind of trouble, and returns nothing if it sees none.
@@ -132,7 +133,7 @@ const sensitive: Check = ({ facts, gesture: { activates }, page }, layer, { isol
 
 const unidentified: Check = ({ facts, gesture, subject }, _layer, { isolated }) => {
   if (isolated || facts.control || facts.field) return undefined;
-  if (!gesture.keyboard && subject.action !== 'click' && subject.action !== 'drag') return undefined;
+  if (!isInput(subject.action, gesture)) return undefined;
   return {
     effect: 'ask',
     rule: 'unidentified',
@@ -141,13 +142,25 @@ const unidentified: Check = ({ facts, gesture, subject }, _layer, { isolated }) 
   };
 };
 
+const unanswered: Check = ({ facts, gesture, subject }) => {
+  if (!facts.incomplete || gesture.retreats || !isInput(subject.action, gesture)) return undefined;
+  return deny(
+    'unanswered',
+    'The application did not answer, so what this would touch is unknown. Wait and try again, or leave with Escape, ctrl+w or alt+F4.',
+  );
+};
+
 export function findingsOf(attempt: Attempt, layer: Layer, policy: Policy): Decision[] {
   return [
     ...(attempt.facts.secrets ?? []).map((use) => secret(use, attempt, layer)),
-    ...[tools, terminal, credentials, files, addresses, sensitive, unidentified].map((check) =>
+    ...[tools, terminal, credentials, files, addresses, sensitive, unanswered, unidentified].map((check) =>
       check(attempt, layer, policy),
     ),
   ].filter((finding) => finding !== undefined);
+}
+
+function isInput(action: ActionClass, gesture: Gesture): boolean {
+  return gesture.keyboard || action === 'click' || action === 'drag';
 }
 
 function isPaste(label = ''): boolean {

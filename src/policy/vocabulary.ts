@@ -57,12 +57,12 @@ export const PHRASES: Readonly<Record<Category, readonly string[]>> = {
 /** Labels that begin like a sensitive one, and only lead somewhere or act on the page itself. */
 export const HARMLESS: readonly string[] = [
   'pay history, pay slip …, pay slips …, pay stub …, pay stubs …, pay period …, pay rates …, pay scale …, submit search, submit query',
-  'save as …, save to disk, remove filter …, remove filters, remove all filters',
-  'salva come …, salva con nome …, rimuovi filtro …, rimuovi filtri, cancella filtri, cancella ricerca',
+  'save as …, save to disk, remove filter …, remove filters, remove all filters, confirm password, confirm new password',
+  'salva come …, salva con nome …, rimuovi filtro …, rimuovi filtri, cancella filtri, cancella ricerca, conferma password',
   'сохранить как …, удалить фильтр …, удалить фильтры',
-  'filter loschen, filter entfernen, suche loschen, als pdf speichern',
-  'enregistrer sous …, effacer les filtres, supprimer les filtres, effacer la recherche, continuer sans accepter',
-  'guardar como …, borrar filtros, eliminar filtros, borrar busqueda',
+  'filter loschen, filter entfernen, suche loschen, als pdf speichern, passwort bestatigen',
+  'enregistrer sous …, effacer les filtres, supprimer les filtres, effacer la recherche, confirmer le mot de passe',
+  'guardar como …, borrar filtros, eliminar filtros, borrar busqueda, confirmar contrasena',
 ];
 
 /** Words that join two deeds in one label, as in "Confirm and pay". */

@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { doctorCommand } from './doctor.ts';
 import { execCommand } from './exec.ts';
 import { reportFailure } from './failure.ts';
+import { policyCommand } from './policy.ts';
 import { addRuns } from './runs.ts';
 
 // Each command's file only declares its flags. The code behind it is imported when it runs,
@@ -12,6 +13,7 @@ const program = new Command('deskhand')
   .exitOverride();
 
 execCommand(program);
+policyCommand(program);
 doctorCommand(program);
 
 addRuns(program);
