@@ -3,6 +3,7 @@ import { createGate, type GateParts, type OpenGate } from '../gate/gate.ts';
 import type { Ending, RunSummary, StartEntry } from '../journal/entries.ts';
 import { startJournal } from '../journal/write.ts';
 import type { Warden } from '../sandbox/network/ports.ts';
+import type { Telemetry } from '../telemetry/telemetry.ts';
 import { endingOf } from './ending.ts';
 import type { Run, RunStart } from './ports.ts';
 
@@ -13,6 +14,11 @@ const LAST_SAVE_MS = 10_000;
 export class Records {
   #current: (Run & { gate: OpenGate }) | undefined;
   #busy = false;
+  readonly #telemetry: Telemetry;
+
+  constructor(telemetry: Telemetry) {
+    this.#telemetry = telemetry;
+  }
 
   /** Between runs nothing could be put on record, so nothing gets out. */
   readonly warden: Warden = {
@@ -40,6 +46,7 @@ export class Records {
       this.#busy = false;
       throw error;
     });
+    this.#telemetry.follow(journal);
     const gate = createGate({ ...parts, journal });
 
     const end = async (ending: Ending): Promise<RunSummary> => {

@@ -9,6 +9,7 @@ import { startProxy } from '../sandbox/network/proxy.ts';
 import { sandboxUser } from '../sandbox/sandbox.ts';
 import { Scratch } from '../sandbox/scratch.ts';
 import type { Screen } from '../sandbox/screen.ts';
+import { startTelemetry } from '../telemetry/telemetry.ts';
 import { workspacePaths } from '../tools/paths.ts';
 import type { Cleanup } from './cleanup.ts';
 import { startMachine } from './machine.ts';
@@ -29,7 +30,9 @@ interface Beginnings {
 export async function assemble({ options, driver, plan, screen, cleanup }: Beginnings): Promise<Workstation> {
   const { workspace, policy, secrets } = plan;
   const { approver, customTools, signal = new AbortController().signal } = driver;
-  const records = new Records();
+  const telemetry = await startTelemetry();
+  cleanup.add(() => telemetry.close());
+  const records = new Records(telemetry);
 
   const scratch = new Scratch(sandboxUser(workspace));
   cleanup.add(() => scratch.remove());

@@ -91,11 +91,6 @@ test('copies nothing through a link, and does not wait on a pipe', async () => {
   expect(storedObjects().map((path) => fs.readFileSync(path, 'utf8'))).not.toContain('outside the workspace');
 });
 
-test('leaves a state folder inside the workspace out of its history', async () => {
-  process.env.DESKHAND_HOME = at('state');
-  expect((await run()).files).toEqual([]);
-});
-
 test('undoes any changes exactly, and undoes the undo', async () => {
   const outside = folder({ b: 'outside', 'a/b': 'outside' });
   const untouched = stateOf(outside);

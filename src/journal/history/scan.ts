@@ -1,6 +1,5 @@
-import { closeSync, fstatSync, lstatSync, readdirSync, readlinkSync, type Stats, statSync } from 'node:fs';
+import { closeSync, fstatSync, lstatSync, readdirSync, readlinkSync, type Stats } from 'node:fs';
 import { codeOf } from '../../errors.ts';
-import { homeFolder } from '../../home.ts';
 import { pacer } from '../disk.ts';
 import { openFile, openFolder, openWorkspace, within } from './folders.ts';
 import { pour } from './pour.ts';
@@ -20,15 +19,12 @@ export type Reader = (file: number, size: number) => Promise<string>;
 export async function scan(workspace: string, known: Tree, read: Reader = pour): Promise<Tree> {
   const tree: Tree = new Map();
   const pace = pacer();
-  const home = statSync(homeFolder(), { throwIfNoEntry: false });
 
   async function walk(folder: number, prefix: string, depth: number): Promise<void> {
     try {
       for (const name of readdirSync(within(folder), 'latin1').sort()) {
         const stats = unlessUnreadable(() => lstatSync(within(folder, name)));
         if (!stats || LOCK_FILE.test(name)) continue;
-        // A state folder inside the workspace would take a snapshot of its own snapshots.
-        if (stats.ino === home?.ino && stats.dev === home.dev) continue;
         const path = prefix + name;
         const child =
           stats.isDirectory() && depth < MAX_DEPTH

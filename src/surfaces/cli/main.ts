@@ -4,7 +4,7 @@ import { doctorCommand } from './doctor.ts';
 import { execCommand } from './exec.ts';
 import { reportFailure } from './failure.ts';
 import { policyCommand } from './policy.ts';
-import { addRuns } from './runs.ts';
+import { runsCommand } from './runs.ts';
 
 // Each command's file only declares its flags. The code behind it is imported when it runs,
 // so that `--help` and `runs list` start at once.
@@ -15,7 +15,6 @@ const program = new Command('deskhand')
 execCommand(program);
 policyCommand(program);
 doctorCommand(program);
-
-addRuns(program);
+runsCommand(program);
 
 await program.parseAsync().catch(reportFailure);

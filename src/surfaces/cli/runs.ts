@@ -9,7 +9,7 @@ function positive(text: string): number {
   return Number(text);
 }
 
-export function addRuns(program: Command): void {
+export function runsCommand(program: Command): void {
   const runs = program
     .command('runs')
     .description('list, inspect, verify, export, undo and prune recorded runs');
