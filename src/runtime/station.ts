@@ -45,6 +45,7 @@ export async function assemble({ options, driver, plan, screen, cleanup }: Begin
   const machine = await startMachine({
     workspace,
     display: options.display,
+    profile: options.profile,
     screen,
     scratch,
     proxy: { socket, certificate: () => proxy.certificate(), busy: () => proxy.busy() },
