@@ -12,6 +12,8 @@ const MOST_MISTAKES = 10;
 /** In place of those of the library's messages that are written for programmers. */
 const PLAINER: Readonly<Record<string, string>> = {
   MULTIPLE_DOCS: 'A second document starts here, and the file must hold only one.',
+  MULTILINE_IMPLICIT_KEY:
+    'This line is not "key: value". Look for a missing colon, a no-break space after it, or a Markdown fence.',
   RESOURCE_EXHAUSTION: TOO_DEEP,
 };
 
@@ -22,7 +24,8 @@ const CAUSES: Readonly<Record<string, string>> = {
 
 /** Reads a YAML or JSON file that a person wrote. Throws UsageError with each mistake as `FILE:LINE: what`. */
 export function readDocument<Schema extends z.ZodType>(path: string, schema: Schema): z.output<Schema> {
-  const text = readText(path);
+  // YAML counts a lone CR as a line end, and the library does not.
+  const text = readText(path).replace(/\r\n?/g, '\n');
   const lines = new LineCounter();
   const failure = (mistakes: Mistake[]) => {
     const shown = mistakes

@@ -122,7 +122,7 @@ const sensitive: Check = ({ facts, gesture: { activates }, page }, layer, { isol
   // Agreeing is often a box to tick, which sends nothing yet.
   if (category === 'terms') return ask;
   if (!url) {
-    return layer.sending === 'ask'
+    return layer.sending === 'ask' || category === 'change'
       ? ask
       : { ...deny('sensitive', `${deed}, and the policy lets nothing be sent.`), category };
   }

@@ -46,6 +46,7 @@ function builtIn(role: string, label: string, words: string[]): Category[] {
 function wordsOf(text: string): string[] {
   return (
     text
+      .replaceAll('ß', 'ss')
       .normalize('NFD')
       .replace(/[\u0300-\u036f]/g, '')
       .match(/[\p{L}\p{M}\p{N}]+/gu) ?? []

@@ -78,7 +78,7 @@ const rule = z.strictObject({
 export const policySchema = z
   .strictObject({
     $schema: z.string().optional(),
-    version: z.literal(1),
+    version: z.literal(1, 'expected 1, without quotes'),
     extends: z.enum(PRESET_NAMES).default('default').describe('The preset that gives the defaults.'),
     allow: list(host, 'Hosts to read from, as HOST[:PORT] or *.DOMAIN[:PORT].'),
     allowSend: list(host, 'Hosts to read from and send to without asking. Paying and terms still ask.'),

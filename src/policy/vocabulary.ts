@@ -14,7 +14,7 @@ export const PHRASES: Readonly<Record<Category, readonly string[]>> = {
     'invia ordine …, conferma acquisto …, conferma pagamento …, conferma il pagamento …, effettua pagamento …, effettua il pagamento …, invia bonifico …',
     'оплатить …, заплатить …, купить …, заказать …, оформить заказ …, подтвердить заказ …, подтвердить оплату …, подтвердить платеж …, перевести деньги …, пожертвовать …',
     '… bezahlen, bezahlen …, jetzt zahlen, … kaufen, … bestellen, … uberweisen, jetzt buchen, … zahlungspflichtig …, … kostenpflichtig …, jetzt spenden',
-    'bestellung abschicken, bestellung absenden, bestellung bestatigen, bestellung abschließen, zahlung bestatigen, kauf abschließen',
+    'bestellung abschicken, bestellung absenden, bestellung bestatigen, bestellung abschliessen, zahlung bestatigen, kauf abschliessen',
     'payer …, acheter …, commander …, passer commande …, passer la commande …, valider la commande …, valider ma commande …, confirmer la commande …',
     'confirmer le paiement …, valider le paiement …, confirmer l achat …, faire un don …',
     'pagar …, comprar …, donar …, realizar pedido …, realizar el pedido …, confirmar pedido …, confirmar compra …, finalizar compra …, confirmar pago …, realizar pago …, transferir dinero …',

@@ -19,7 +19,8 @@ export function weigh(subject: Subject, rules: Rule[], usual: Decision, findings
   );
   const [first, ...others] = rules;
   const ruled = first ? [decisionOf(strictest(first, ...others))] : [];
-  const [head = usual, ...rest] = [...ruled, ...standing, ...(own.length > 0 ? [] : [usual])];
+  // Among equals a guard comes first: a person who is asked must hear that it is about a payment or a secret.
+  const [head = usual, ...rest] = [...standing, ...ruled, ...(own.length > 0 ? [] : [usual])];
   return strictest(head, ...rest);
 }
 

@@ -38,6 +38,8 @@ export function createEditor(workspace: string): Editor {
     if (action.path.includes('\0') || action.path.length > MOST_PATH_CHARACTERS) {
       throw new ActionError('that is not a valid path.');
     }
+    if (action.path.startsWith('~/'))
+      throw new ActionError(`"~" is not expanded. Write ${WORKSPACE} instead.`);
     const path = await paths.resolve(action.path);
     if (!hostPath(workspace, path))
       throw new ActionError(`it is outside the workspace. Use a path under ${WORKSPACE}.`);

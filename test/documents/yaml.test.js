@@ -17,6 +17,7 @@ const read = (text) => readDocument(join(folder({ 'doc.yaml': text }), 'doc.yaml
 test.each([
   ['plain YAML', 'name: città\n'],
   ['a BOM and CRLF', '\ufeff# note\r\nname: città\r\n'],
+  ['CR alone', '# note\rname: città\r'],
   ['a document marker', '---\nname: città\n...\n'],
   ['JSON indented with tabs', '{\n\t"name": "città"\n}'],
 ])('reads %s', (_name, text) => {
@@ -47,6 +48,7 @@ test.each([
   ['a repeated key', 'name: a\nname: b\n', /:2: "name" is given twice/],
   ['a tab', 'name: a\nitems:\n\t- size: 1\n', /:3: Tabs/],
   ['an unquoted star', 'name: a\ntags: *.example.com\n', /:2: .*put it in quotes/],
+  ['a no-break space', 'name:\u00a0a\ntags: b\n', /:1: .*no-break space/],
   ['an unknown tag', 'name: !secret a\n', /:1: .*tag/],
   ['a second document', 'name: a\n---\nname: b\n', /:2: A second document/],
   ['a circular alias', 'name: a\nextra: &x [*x]\n', /:2: .*inside its own anchor/],

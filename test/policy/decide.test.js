@@ -269,6 +269,13 @@ describe("a user's rules", () => {
       expect(decide(policy, action, facts).effect).toBe(expected.split(' ')[0]);
   });
 
+  test('that ask do not hide what a guard asks about', async () => {
+    const policy = await withRules([{ name: 'typing', effect: 'ask', action: 'type' }]);
+    expect(verdict(policy, SECRET, field('credential', { secrets: [{ name: 'PW' }] }))).toBe(
+      'ask secret-first-use',
+    );
+  });
+
   test('replace the guard that they name, and no other', async () => {
     const policy = await withRules([
       { name: 'xterm', effect: 'ask', application: 'xterm', overrides: 'terminal' },

@@ -122,6 +122,7 @@ describe('create', () => {
     expect(await editor.create('a/b/c.txt', 'one')).toBe('Created /workspace/a/b/c.txt.');
     expect(await editor.create('a/b/c.txt', 'two\r\n')).toBe('Replaced /workspace/a/b/c.txt.');
     expect(editor.read('a/b/c.txt')).toBe('two\r\n');
+    await expect(editor.create('~/c.txt', 'x')).rejects.toThrow(/not expanded/);
     await expect(editor.create('a/b', 'x')).rejects.toThrow(/it is a folder/);
   });
 
