@@ -27,20 +27,15 @@ export default async function (report, { quick }) {
   const page = { application: 'browser', window: 'Your cart - Chromium', url: 'https://shop.test/cart' };
   const click = { kind: 'click', button: 'left', count: 1, hold: [] };
   const letter = { kind: 'type', text: 'Please credit the account as agreed. '.repeat(28).slice(0, 1000) };
+  const send = { ...page, control: { role: 'push button', name: 'Send' } };
+  const area = { ...page, field: { kind: 'document' } };
+  const request = { method: 'GET', url: page.url, sends: false };
   const cases = [
-    [
-      'a click on Send',
-      'ask',
-      () => decide(policy, click, { ...page, control: { role: 'push button', name: 'Send' } }),
-    ],
-    [
-      'typing 1,000 characters',
-      'allow',
-      () => decide(policy, letter, { ...page, field: { kind: 'document' } }),
-    ],
-    ['a request', 'allow', () => decideRequest(policy, { method: 'GET', url: page.url, sends: false })],
+    { work: 'a click on Send', expected: 'ask', run: () => decide(policy, click, send) },
+    { work: 'typing 1,000 characters', expected: 'allow', run: () => decide(policy, letter, area) },
+    { work: 'a request', expected: 'allow', run: () => decideRequest(policy, request) },
   ];
-  for (const [work, expected, run] of cases) {
+  for (const { work, expected, run } of cases) {
     const ours = Array.from({ length: quick ? 100 : 5000 }, () => {
       const start = performance.now();
       const { effect } = run();
