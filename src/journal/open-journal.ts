@@ -31,7 +31,7 @@ interface Parts {
 export function cannotWrite(folder: string, cause: unknown): EnvironmentError {
   if (cause instanceof EnvironmentError) return cause;
   const why = ['ENOSPC', 'EDQUOT'].includes(codeOf(cause) ?? '')
-    ? 'the disk is full. Free some space, for example with "deskhand runs prune".'
+    ? 'the disk is full. A run needs room for its pictures and a copy of its workspace. See "deskhand runs prune".'
     : messageOf(cause);
   return new EnvironmentError(`Cannot write the journal in ${folder}: ${why}`, { cause });
 }

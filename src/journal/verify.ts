@@ -95,9 +95,7 @@ export function verdictOf({ state, entries, pictures, problem }: Verification): 
 }
 
 function contentOf(path: string): Buffer | undefined {
-  return statSync(path, { throwIfNoEntry: false })?.isFile()
-    ? ifPresent(() => readFileSync(path))
-    : undefined;
+  return ifPresent(() => (statSync(path).isFile() ? readFileSync(path) : undefined));
 }
 
 function at(seq: number, kind: Problem['kind'], what: string): Problem {

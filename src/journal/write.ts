@@ -17,6 +17,7 @@ export async function startJournal(start: Omit<StartEntry, 'type' | 'format' | '
   const runId = newRunId(new Date());
   const staged = join(stagingFolder(), runId);
   const folder = runFolder(runId);
+  const store = Store.of(start.workspace);
   let release: (() => void) | undefined;
   let log: Log | undefined;
   try {
@@ -24,7 +25,6 @@ export async function startJournal(start: Omit<StartEntry, 'type' | 'format' | '
     makePrivateFolder(join(staged, PICTURES));
     release = hold(join(staged, OWNER_FILE));
     const key = signingKey();
-    const store = Store.of(start.workspace);
     await store.claim(runId);
     const before = await store.take(start.workspace);
     log = new Log(staged, runId, key);
@@ -54,6 +54,8 @@ export async function startJournal(start: Omit<StartEntry, 'type' | 'format' | '
     if (release) {
       release();
       rmSync(staged, { recursive: true, force: true });
+      // Half a copy of a large workspace may be what filled the disk. If this fails too, a prune does it.
+      await import('./history/sweep.ts').then(({ sweep }) => sweep(store)).catch(() => {});
     }
     throw cannotWrite(folder, error);
   }

@@ -185,21 +185,37 @@ test("judges another machine's run by its heartbeat", async () => {
   expect(runStatus(run.runId)).toBe('interrupted');
 });
 
+/** Runs a program with its state folder on a disk of 300 kB. */
+const smallDisk = (home) => [
+  'bwrap',
+  '--dev-bind',
+  '/',
+  '/',
+  '--size',
+  '300000',
+  '--tmpfs',
+  home,
+  '--setenv',
+  'DESKHAND_HOME',
+  home,
+];
+
+test('gives the space back when a workspace does not fit on the disk', async () => {
+  const home = folder();
+  const workspace = folder({ a: 'a'.repeat(200_000), b: 'b'.repeat(200_000) });
+  const child = spawnWriter(
+    `import { readdirSync } from 'node:fs';
+    const error = await startJournal(${JSON.stringify({ ...START, workspace })}).catch((error) => error.message);
+    console.log(JSON.stringify({ error, left: readdirSync(${JSON.stringify(home)}, { recursive: true }) }));`,
+    smallDisk(home),
+  );
+  const { error, left } = JSON.parse(await text(child.stdout));
+  expect(error).toContain('the disk is full');
+  expect(left.filter((path) => /^(history|runs|staging)\//.test(path))).toEqual([]);
+});
+
 test('on a full disk refuses every later write, and leaves a journal that opens', async () => {
   const [home, copy] = [folder(), process.env.DESKHAND_HOME];
-  const smallDisk = [
-    'bwrap',
-    '--dev-bind',
-    '/',
-    '/',
-    '--size',
-    '300000',
-    '--tmpfs',
-    home,
-    '--setenv',
-    'DESKHAND_HOME',
-    home,
-  ];
   const child = spawnWriter(
     `import { cpSync } from 'node:fs';
     const journal = await startJournal(${JSON.stringify({ ...START, workspace: folder() })});
@@ -212,7 +228,7 @@ test('on a full disk refuses every later write, and leaves a journal that opens'
     await journal.end(${JSON.stringify(DONE)}).catch((error) => errors.push(error.message));
     cpSync(${JSON.stringify(home)}, ${JSON.stringify(copy)}, { recursive: true });
     console.log(JSON.stringify({ errors, committed: step - 1 }));`,
-    smallDisk,
+    smallDisk(home),
   );
   const { errors, committed } = JSON.parse(await text(child.stdout));
 

@@ -51,6 +51,7 @@ summary { cursor: pointer; width: fit-content; } details[open] > summary { margi
   font-size: 12px; font-weight: 700; line-height: 28px; color: var(--tone); background: var(--wash);
   border: 1px solid var(--tone); text-decoration: none; white-space: nowrap; }
 .dot:empty { left: 10px; top: 19px; min-width: 10px; height: 10px; }
+.aside b::first-letter { text-transform: uppercase; } code:empty { display: none; }
 .aside { padding: 12px 19px 4px; gap: 4px; }
 .pictures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(340px, 100%), 1fr)); gap: 14px; }
 .pictures svg { display: block; width: 100%; border: 1px solid var(--line); border-radius: 8px; background: var(--sunk); }

@@ -55,7 +55,7 @@ function stepLines(step: Step): string[] {
   const { review, stop, decision } = step;
   const target = targetText(step);
   const details = [
-    decision && decision !== 'allow' && `policy: ${decision}${step.rule ? ` (${step.rule})` : ''}`,
+    decision && decision !== 'allow' && `decision: ${decision}${step.rule ? ` (${step.rule})` : ''}`,
     review && `${review.approved ? 'approved' : 'refused'} by ${review.reviewer} at ${localTime(review.at)}`,
     ...step.network.map(({ verdict, method, url }) => `${verdict}: ${method} ${url}`),
     stop ? `${stop.source}: ${stop.reason}` : step.status === 'error' && step.text,
