@@ -16,7 +16,7 @@ const KILLS = 100;
 const MOVES = 40;
 const POLICY = `version: 1
 rules:
-  - { name: bare-window, effect: allow, overrides: unidentified }
+  - { name: bare-window, action: move, effect: allow, overrides: unidentified }
 `;
 
 /** A display that outlives every kill, filled by a window that notes each point it sees the pointer at. */
