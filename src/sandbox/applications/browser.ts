@@ -66,6 +66,7 @@ export function browserPolicy(keepsLogins: boolean): Record<string, unknown> {
     InsecureContentAllowedForUrls: ['http://*'],
     DefaultSearchProviderEnabled: false,
     PasswordManagerEnabled: false,
+    PasswordLeakDetectionEnabled: false,
     AutofillAddressEnabled: false,
     AutofillCreditCardEnabled: false,
     TranslateEnabled: false,
