@@ -8,15 +8,15 @@ import { expect, onTestFinished, test } from 'vitest';
 import { listRuns } from '../../src/journal/list.ts';
 import { showRun } from '../../src/journal/read.ts';
 import { verifyRun } from '../../src/journal/verify.ts';
-import { member, screenshot } from '../support/blocks.js';
+import { click, screenshot } from '../support/blocks.js';
 import { startExec } from '../support/cli.js';
 import { folder } from '../support/files.js';
 
 const KILLS = 100;
-const MOVES = 40;
+const CLICKS = 40;
 const POLICY = `version: 1
 rules:
-  - { name: bare-window, action: move, effect: allow, overrides: unidentified }
+  - { name: bare-window, action: click, effect: allow, overrides: unidentified }
 `;
 
 /** A display that outlives every kill, filled by a window that notes each point it sees the pointer at. */
@@ -57,9 +57,9 @@ test(
     for (const [kill, { answers, thenMs }] of moments.entries()) {
       const exec = startExec(flags);
       // No two actions of the whole test go to the same point.
-      const batches = Array.from({ length: MOVES }, (_, move) => {
-        const moved = member('mouse_move', { coordinate: [10 + move, 10 + kill] });
-        return exec.batch(moved, ...(move % 4 === 3 ? [screenshot()] : [])).catch(() => {});
+      const batches = Array.from({ length: CLICKS }, (_, n) => {
+        const clicked = click(10 + 15 * n, 10 + kill);
+        return exec.batch(clicked, ...(n % 4 === 3 ? [screenshot()] : [])).catch(() => {});
       });
       // With no answer to wait for, the kill falls somewhere in the start.
       await (answers === 0 ? sleep(thenMs * 25) : batches[answers - 1].then(() => sleep(thenMs)));
@@ -76,11 +76,11 @@ test(
       expect(run.steps.slice(0, -1).filter((step) => step.status !== 'ok')).toEqual([]);
       steps.push(...run.steps);
     }
-    const moves = steps.filter((step) => step.tool === 'mouse_move');
+    const clicks = steps.filter((step) => step.tool === 'left_click');
     const pointOf = (step) => step.input.coordinate.join();
-    const finished = moves.filter((step) => step.status === 'ok').map(pointOf);
+    const finished = clicks.filter((step) => step.status === 'ok').map(pointOf);
     await expect.poll(() => finished.filter((point) => !witness.points.has(point))).toEqual([]);
-    const intended = new Set(moves.map(pointOf));
+    const intended = new Set(clicks.map(pointOf));
     expect([...witness.points].filter((point) => !intended.has(point))).toEqual([]);
     expect(finished.length).toBeGreaterThan(KILLS);
     expect(steps.some((step) => step.status === 'unknown')).toBe(true);

@@ -56,7 +56,7 @@ export const turn = (fields) => ({
 });
 
 /** A sealed run in which `work(journal)` happens. Resolves to its summary and its folder. */
-export async function record(start, work = () => {}, ending = DONE) {
+export async function record(start, work = async () => {}, ending = DONE) {
   const journal = await begin(start);
   await work(journal);
   return { ...(await journal.end(ending)), folder: journal.folder };
