@@ -7,7 +7,7 @@ export default defineConfig({
     // Most tests start a real desktop. The limits catch hangs; no test measures time.
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    expect: { poll: { timeout: 60_000, interval: 20 } },
+    expect: { poll: { timeout: 30_000, interval: 20 } },
     maxWorkers: 2,
   },
 });

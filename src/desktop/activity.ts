@@ -24,6 +24,7 @@ export class Activity {
   watch(roots: number[]): void {
     if (roots.join() !== this.#roots.join()) this.#newestProcess = '';
     this.#roots = roots;
+    this.#refresh();
   }
 
   /** The milliseconds that threads spent running, or waiting for a core, since the last call. */

@@ -37,7 +37,7 @@ export class XDesktop implements Desktop {
     this.#x = x;
     this.#capture = capture;
     this.#settler = new Settler(x, this.windows, capture, signals);
-    this.#keyboard = new Keyboard(x, xtest, xkb, this.#settler);
+    this.#keyboard = new Keyboard(x, xtest, xkb, this.windows, this.#settler);
     this.#pointer = new Pointer(x, xtest, this.windows, this.#settler);
   }
 

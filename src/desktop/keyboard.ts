@@ -2,12 +2,15 @@ import type { Chord } from '../actions/action.ts';
 import { keysymOf } from '../actions/keys.ts';
 import { ActionError } from '../errors.ts';
 import type { Connection } from './connection.ts';
-import { Keymap, type Stroke } from './keymap.ts';
+import { Keymap } from './keymap.ts';
+import type { Windows } from './ports.ts';
 import type { Settler } from './settle.ts';
 import type { Extensions } from './x11.ts';
 
 const [KEY_PRESS, KEY_RELEASE] = [2, 3];
 const SHIFT = 0xffe1;
+const BREAKS = ['\n', '\t'].map(keysymOf);
+const FIRST_ASTRAL = keysymOf('\u{10000}');
 const CAPS_LOCK = { keysym: 0xffe5, mask: 2 };
 /** Characters sent before the application must have caught up. It bounds what an abort cannot take back. */
 const CHUNK = 500;
@@ -20,33 +23,41 @@ export class Keyboard {
   readonly #x: Connection;
   readonly #xtest: Extensions['xtest'];
   readonly #xkb: Extensions['xkb'];
+  readonly #windows: Windows;
   readonly #settler: Settler;
 
-  constructor(x: Connection, xtest: Extensions['xtest'], xkb: Extensions['xkb'], settler: Settler) {
+  constructor(
+    x: Connection,
+    xtest: Extensions['xtest'],
+    xkb: Extensions['xkb'],
+    windows: Windows,
+    settler: Settler,
+  ) {
     this.#x = x;
     this.#xtest = xtest;
     this.#xkb = xkb;
+    this.#windows = windows;
     this.#settler = settler;
   }
 
   async type(text: string, signal: AbortSignal): Promise<void> {
     const keysyms = Array.from(text, keysymOf);
+    const reorders = /^(libreoffice|soffice)/i.test((await this.#windows.focused())?.className ?? '');
     await this.#withKeymap(true, signal, async (keymap) => {
       for (let start = 0; start < keysyms.length;) {
         const { chunk, missing } = nextChunk(keysyms, start, keymap);
         if (start > 0) await this.#catchUp(start, keysyms.length, signal);
         if (missing.some((keysym) => !keymap.stroke(keysym))) keymap.lend(missing);
-        const shift = strokeOf(keymap, SHIFT).keycode;
-        let shifted = false;
-        for (const keysym of chunk) {
-          const stroke = strokeOf(keymap, keysym);
-          if (stroke.shifted !== shifted) this.#send((shifted = stroke.shifted), shift);
-          this.#send(true, stroke.keycode);
-          this.#send(false, stroke.keycode);
+        for (const [index, keysym] of chunk.entries()) {
+          if (reorders && couldOvertake(keysym, keysyms[start + index - 1]))
+            await this.#settler.drained(signal);
+          const keycodes = keycodesOf(keymap, keysym);
+          for (const keycode of keycodes) this.#send(true, keycode);
+          for (const keycode of keycodes.reverse()) this.#send(false, keycode);
         }
-        if (shifted) this.#send(false, shift);
         start += chunk.length;
       }
+      if (reorders && BREAKS.includes(keysyms.at(-1) ?? 0)) await this.#settler.drained(signal);
       if (keymap.lending) await this.#catchUp(keysyms.length, keysyms.length, signal, false);
     });
   }
@@ -76,11 +87,7 @@ export class Keyboard {
     const keysyms = chord.map((key) => key.keysym);
     return this.#withKeymap(!keysyms.includes(CAPS_LOCK.keysym), signal, async (keymap) => {
       keymap.lend([...new Set(keysyms.filter((keysym) => !keymap.owns(keysym)))]);
-      const keycodes = keysyms.flatMap((keysym) => {
-        const { keycode, shifted } = strokeOf(keymap, keysym);
-        return shifted ? [strokeOf(keymap, SHIFT).keycode, keycode] : [keycode];
-      });
-      await use([...new Set(keycodes)]);
+      await use([...new Set(keysyms.flatMap((keysym) => keycodesOf(keymap, keysym)))]);
       if (keymap.lending) await this.#settler.read(READ_LIMIT_MS, signal);
     });
   }
@@ -130,11 +137,21 @@ export class Keyboard {
   }
 }
 
-function strokeOf(keymap: Keymap, keysym: number): Stroke {
+/**
+ * LibreOffice acts on Enter and Tab only once no key waits, so later text would get ahead of them. It also holds
+ * ordinary characters back while keys wait, and lets an emoji get ahead of those.
+ */
+function couldOvertake(keysym: number, previous: number | undefined): boolean {
+  if (previous === undefined) return false;
+  return BREAKS.includes(previous) || (keysym >= FIRST_ASTRAL && previous < FIRST_ASTRAL);
+}
+
+/** The keys to press, in order. */
+function keycodesOf(keymap: Keymap, keysym: number): number[] {
   const stroke = keymap.stroke(keysym);
   if (!stroke)
     throw new ActionError('This keyboard layout lacks that key, and has no spare key to put it on.');
-  return stroke;
+  return stroke.shifted ? [...keycodesOf(keymap, SHIFT), stroke.keycode] : [stroke.keycode];
 }
 
 /** The longest run from `start` whose missing characters fit on the spare keys, up to a multiple of CHUNK. */

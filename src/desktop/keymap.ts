@@ -2,6 +2,7 @@ import type { Connection } from './connection.ts';
 
 /** F13 to F24, which no application binds. Borrowing the media keys would trigger Chromium's shortcuts. */
 const UNUSED_KEYS = { first: 191, last: 202 };
+const [MAPPING_NOTIFY, OF_KEYBOARD, INPUT_FOCUS] = [34, 1, 1];
 const LEFT_TAB = 0xfe20;
 
 export interface Stroke {
@@ -92,5 +93,11 @@ export class Keymap {
       for (let keycode = first; rows.has(keycode); keycode++) keysyms.push(...(rows.get(keycode) ?? []));
       this.#x.client.ChangeKeyboardMapping(first, row.length, keysyms);
     }
+    if (rows.size === 0) return;
+    // Chromium does not ask to hear of such changes, and would take a lent key for the one it was before.
+    const { first, count } = this.#x.keycodes;
+    const notice = Buffer.alloc(32);
+    notice.set([MAPPING_NOTIFY, 0, 0, 0, OF_KEYBOARD, first, count]);
+    this.#x.client.SendEvent(INPUT_FOCUS, 0, 0, notice);
   }
 }

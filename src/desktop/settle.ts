@@ -103,6 +103,21 @@ export class Settler {
     return answer !== 'silent';
   }
 
+  /** As `read`, and then until the application has run out of work. It waits for no repaint. */
+  async drained(signal: AbortSignal): Promise<void> {
+    await this.read(PATIENCE.busy, signal);
+    await this.#watchProcesses();
+    const deadline = performance.now() + PATIENCE.busy;
+    do {
+      this.#activity.spent();
+      // An application that is asleep only until the X server replies wakes within this round trip.
+      await Promise.all([
+        this.#echo.windowManager(PATIENCE.restless, signal),
+        sleep(2, undefined, { signal }),
+      ]);
+    } while ((this.#activity.working() || this.#activity.spent() > 0) && performance.now() < deadline);
+  }
+
   close(): void {
     this.#activity.close();
   }
@@ -122,7 +137,7 @@ export class Settler {
     since = performance.now(),
   ): Promise<void> {
     const activity = this.#activity;
-    activity.watch(this.#signals.processes?.() ?? (await this.#focusedProcess()));
+    await this.#watchProcesses();
     activity.spent();
     const start = performance.now();
     const quiet = activity.known ? QUIET_MS : BLIND_QUIET_MS;
@@ -143,7 +158,7 @@ export class Settler {
       const due = Math.max(earliest, drawnAt + quiet, workedAt + quiet);
       if (now >= due) {
         await this.#echo.windowManager(PATIENCE.restless, signal);
-        const working = activity.working();
+        const working = activity.working() || activity.spent() >= WORK_MS;
         if (!working && this.#capture.drawnAt === drawnAt) {
           this.#restless = false;
           return;
@@ -177,6 +192,10 @@ export class Settler {
       if (spent >= WORK_MS && sampling > earliest - quiet) workedAt = sampling;
       if (spent >= span / 2) hardAt = sampling;
     }
+  }
+
+  async #watchProcesses(): Promise<void> {
+    this.#activity.watch(this.#signals.processes?.() ?? (await this.#focusedProcess()));
   }
 
   async #focusedProcess(): Promise<number[]> {

@@ -45,6 +45,7 @@ export interface XClient extends EventEmitter {
   CreateWindow(id: number, parent: number, x: number, y: number, width: number, height: number, border: 0, depth: 0, kind: 0, visual: 0, values: { eventMask: number }): void;
   ChangeWindowAttributes(window: number, values: { eventMask?: number; backgroundPixel?: number }): void;
   ClearArea(window: number, x: 0, y: 0, width: 0, height: 0, exposures: 0): void;
+  SendEvent(to: number, propagate: 0, eventMask: 0, event: Buffer): void;
   SendClientMessage(to: number, window: number, type: number, format: 32, data: number[], eventMask?: number): void;
 }
 

@@ -33,13 +33,18 @@ const tools: Check = ({ subject: { action } }, layer) => {
 };
 
 const files: Check = ({ action, gesture, paths }, _layer, policy) => {
-  const root = 'path' in action ? WORKSPACE : policy.workspace;
+  // On a display that is not isolated, its own applications see the workspace at its real path.
+  const roots = 'path' in action || action.kind === 'open' ? [WORKSPACE] : [policy.workspace, WORKSPACE];
   // On the way to typing the workspace's own path, a field holds `/` and then `/work`.
-  const unfinished = (path: string) =>
-    gesture.text !== '' && !gesture.enter && !gesture.activates && root.startsWith(path);
-  const outside = paths.find((path) => path !== root && !path.startsWith(`${root}/`) && !unfinished(path));
+  const typing = gesture.text !== '' && !gesture.enter && !gesture.activates;
+  const outside = paths.find(
+    (path) => !roots.some((root) => `${path}/`.startsWith(`${root}/`) || (typing && root.startsWith(path))),
+  );
   if (outside === undefined) return undefined;
-  return deny('files', `${oneLine(outside)} is outside the workspace. Only files under ${root} may be used.`);
+  return deny(
+    'files',
+    `${oneLine(outside)} is outside the workspace. Only files under ${roots[0]} may be used.`,
+  );
 };
 
 const addresses: Check = ({ address, gesture }, layer) => {

@@ -166,7 +166,9 @@ test.each([
       for (let x = picture.width - 100; x < picture.width; x++)
         if (picture.at(x, y).startsWith('#ff0')) red.push([x, y]);
     }
-    const [x, y] = red[red.length >> 1];
+    const [x, y] = [0, 1].map((axis) =>
+      Math.round(red.reduce((sum, point) => sum + point[axis], 0) / red.length),
+    );
     const [, position] = await desk.act(click(x, y), member('cursor_position'), screenshot());
     expect(await page.read('hit')).toBe(true);
     expect(textOf(position)).toBe(`X=${x},Y=${y}`);

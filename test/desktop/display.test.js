@@ -1,0 +1,83 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { click, key, member, open, type } from '../support/blocks.js';
+import { deskhand } from '../support/cli.js';
+import { startDesk } from '../support/desk.js';
+import { startDisplay, startPlainClient } from '../support/display.js';
+import { underLoad } from '../support/load.js';
+import { recorder } from '../support/recorder.js';
+import { mixedText } from '../support/unicode.js';
+
+const approver = async () => ({ approved: true, reviewer: 'test' });
+
+async function existing(layout = 'us') {
+  const display = await startDisplay();
+  onTestFinished(() => display.close());
+  display.output('setxkbmap', layout);
+  await display.startWindowManager();
+  return display;
+}
+
+async function deskOn(display, options = {}) {
+  const desk = await startDesk({ display: display.name, ...options }, { approver });
+  onTestFinished(() => desk.close());
+  return desk;
+}
+
+test.each(['us', 'de', 'fr', 'ru', 'ru,us'])(
+  'a plain client gets exact text under the %s layout, which stays as it was',
+  async (layout) => {
+    const display = await existing(layout);
+    const client = await startPlainClient(display);
+    const desk = await deskOn(display);
+    // The server copies the layout to the test keyboard at its first key.
+    await desk.act(key('Caps_Lock'));
+    const keymap = () => display.output('xkbcomp', display.name, '-');
+    const before = keymap();
+
+    const texts = ['Hello zy@€^`~ é Привет ', mixedText(50, 120), mixedText(51, 120)];
+    await desk.act(type(texts[0]), type(texts[1]));
+    await underLoad(() => desk.act(type(texts[2])));
+    await expect.poll(client.text).toBe(texts.join(''));
+    expect(keymap()).toBe(before);
+
+    await desk.act(member('left_click', { coordinate: [500, 350] }));
+    // Caps Lock is on, and no other modifier.
+    await expect.poll(() => client.events('ButtonPress').at(-1)).toContain('state 0x2,');
+  },
+);
+
+test('shortcuts work under a layout without Latin letters', async () => {
+  const display = await existing('ru');
+  const page = await recorder();
+  onTestFinished(() => page.close());
+  const desk = await deskOn(display, { ...page.options, files: { 'notes.txt': 'old' } });
+  await page.show('<textarea id="field">old</textarea>', 'field.focus()');
+  await desk.see(key('ctrl+a'), type('Hello'));
+  expect(await page.read('field.value')).toBe('Hello');
+
+  await desk.see(open('notes.txt'), key('ctrl+a'), type('Hello'), key('ctrl+s'));
+  await expect.poll(() => readFileSync(join(desk.workspace, 'notes.txt'), 'utf8')).toBe('Hello');
+});
+
+test('a display is left with no button down, and keeps running', async () => {
+  const display = await existing();
+  const client = await startPlainClient(display);
+  const desk = await deskOn(display);
+  const picture = await desk.see(click(500, 350), member('left_mouse_down'));
+  expect([picture.width, picture.height]).toEqual([1024, 700]);
+  await desk.close();
+  await expect.poll(() => client.events('ButtonRelease')).toHaveLength(2);
+  expect(display.output('xprop', '-root', '_NET_CLIENT_LIST')).toMatch(/# 0x\w+\n$/);
+});
+
+test('an action that cannot be identified there is refused when nobody can be asked', async () => {
+  const display = await existing();
+  const client = await startPlainClient(display);
+  const { stdout } = await deskhand(['exec', '--display', display.name], {
+    input: JSON.stringify([type('x')]),
+  });
+  expect(JSON.parse(stdout)).toMatchObject([{ is_error: true }]);
+  expect(client.text()).toBe('');
+});
