@@ -1,10 +1,12 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { demoCommand } from './demo.ts';
 import { doctorCommand } from './doctor.ts';
 import { execCommand } from './exec.ts';
 import { reportFailure } from './failure.ts';
 import { policyCommand } from './policy.ts';
 import { runsCommand } from './runs.ts';
+import { runCommands } from './run.ts';
 
 // Each command's file only declares its flags. The code behind it is imported when it runs,
 // so that `--help` and `runs list` start at once.
@@ -12,6 +14,8 @@ const program = new Command('deskhand')
   .description('An isolated desktop for Claude, where every action is checked, exact and on record.')
   .exitOverride();
 
+demoCommand(program);
+runCommands(program);
 execCommand(program);
 policyCommand(program);
 doctorCommand(program);
