@@ -8,16 +8,21 @@ import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from '
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import sharp from 'sharp';
+import { loadSecrets } from '../dist/gate/secrets.js';
+import { Traffic } from '../dist/gate/traffic.js';
+import { RequestWarden } from '../dist/gate/warden.js';
+import { startJournal } from '../dist/journal/write.js';
+import { loadPolicy } from '../dist/policy/load.js';
 import { startProxy } from '../dist/sandbox/network/proxy.js';
 import { PROXY_URL, WORKSPACE } from '../dist/sandbox/ports.js';
 import { startSandbox } from '../dist/sandbox/sandbox.js';
 import { devtools } from './proxy/devtools.js';
+import { median } from './support/figures.js';
 
 const RESOURCES = 29;
 const WARM_UP = 2;
 const TARGET = 1.2;
 
-const median = (samples) => samples.toSorted((a, b) => a - b)[samples.length >> 1];
 const portsOf = async (child) =>
   String(await once(child.stdout, 'data'))
     .trim()
@@ -32,6 +37,23 @@ async function prepareSite(folder) {
     stdio: 'ignore',
   });
   copyFileSync(new URL('proxy/site.js', import.meta.url), join(folder, 'site.mjs'));
+}
+
+/** The gate's own warden: each request is decided, searched for a secret and journalled. None is held. */
+async function startWarden(workspace) {
+  const policy = await loadPolicy({ allow: ['localhost'], isolated: true });
+  const secrets = loadSecrets(['PASSWORD@localhost'], { PASSWORD: 'correct horse battery' });
+  const journal = await startJournal({
+    surface: 'sdk',
+    workspace,
+    policyVersion: policy.version,
+    options: {},
+  });
+  const never = new AbortController().signal;
+  return {
+    journal,
+    warden: new RequestWarden({ policy, secrets, journal }, undefined, new Traffic(), never),
+  };
 }
 
 function startBrowser(folder, socket, certificate) {
@@ -83,13 +105,11 @@ export default async function (report, { quick }) {
   const folder = mkdtempSync(join(tmpdir(), 'deskhand-bench-'));
   await prepareSite(folder);
   const socket = join(folder, 'proxy.sock');
+  const { warden, journal } = await startWarden(folder);
   const proxy = await startProxy({
     socket,
     env: { NODE_EXTRA_CA_CERTS: join(folder, 'cert.pem') },
-    warden: {
-      judge: async ({ url }) => ({ allow: url.hostname === 'localhost', exact: true, reason: '' }),
-      failed() {},
-    },
+    warden,
   });
   const sandbox = startBrowser(folder, socket, await proxy.certificate());
   const site = spawn(process.execPath, [join(folder, 'site.mjs'), folder, '0', '0']);
@@ -118,6 +138,7 @@ export default async function (report, { quick }) {
     site.kill();
     await sandbox.stop();
     await proxy.close();
+    await journal.end({ status: 'done', stop: null, text: '' });
     rmSync(folder, { recursive: true });
   }
 }

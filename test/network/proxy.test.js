@@ -217,6 +217,25 @@ test('shows the warden the chunked body of a GET, and frames it for the server',
   expect([judged[0].body.toString(), shop.requests[0].body]).toEqual(['data', 'data']);
 });
 
+test.for([
+  ['with the headers', 'ok'],
+  ['later', ''],
+])("keeps the bytes of a download's name when the body comes %s", async ([, start]) => {
+  const disposition = 'attachment; filename="Città 東京.csv"';
+  const head = `HTTP/1.1 200 OK\r\nContent-Length: 2\r\nContent-Disposition: ${disposition}\r\n\r\n`;
+  const files = await startSite({ '/': ({ socket }) => void socket.write(head + start) });
+  const { headers } = await (await startClient()).begin(files.url);
+  expect(Buffer.from(headers['content-disposition'] ?? '', 'latin1').toString()).toBe(disposition);
+});
+
+test('says that nothing listens at a port', async () => {
+  const gone = await startSite();
+  gone.close();
+  expect((await (await startClient()).fetch(gone.url.replace('localhost', '127.0.0.1'))).text).toMatch(
+    /was refused/,
+  );
+});
+
 test('answers pipelined requests in turn', async () => {
   const shop = await startSite({ '*': ({ url }) => `page ${url};` });
   const socket = (await startClient()).dial();

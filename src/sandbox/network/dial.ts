@@ -31,6 +31,8 @@ export async function dial(
     port: portOf(first),
     noDelay: true,
     autoSelectFamily: true,
+    // Node gives an address up for good after 250 ms, which is too soon for a distant server.
+    autoSelectFamilyAttemptTimeout: 2000,
     ...(via ? {} : { lookup }),
   });
   try {

@@ -12,6 +12,9 @@ import type { Reply, Upstream } from './upstream.ts';
 const CAUSES: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused',
   ECONNRESET: 'the connection was closed before an answer came',
+  EHOSTUNREACH: 'there is no route to it',
+  ENETUNREACH: 'there is no route to it',
+  ETIMEDOUT: 'it did not answer',
   ENOTFOUND: 'no such host is known',
   EAI_AGAIN: 'its name could not be looked up',
 };
@@ -92,8 +95,9 @@ async function relay({ response: answer, socket }: Reply, url: URL, response: Se
     (socket ?? answer).destroy();
     throw error;
   }
-  // A stream's first bytes may be long in coming, and its reader waits for the headers.
-  if (!answer.complete && answer.readableLength === 0) response.flushHeaders();
+  // A stream's first bytes may be long in coming, and its reader waits for the headers. An empty write sends
+  // them byte for byte, where `flushHeaders` would encode them again.
+  if (!answer.complete && answer.readableLength === 0) response.write(Buffer.alloc(0));
   await new Promise((resolve, reject) => {
     response.once('close', resolve);
     answer.once('error', reject).pipe(response);

@@ -50,6 +50,11 @@ export function spelledAs({ rawHeaders }: IncomingMessage, headers: Headers): He
 
 /** Names and values in turn, repeated ones kept apart. */
 export function responseHeaders(message: IncomingMessage): string[] {
-  const travels = without(message, BACKGROUND);
-  return message.rawHeaders.filter((_, at, raw) => travels(raw[at - (at % 2)]!.toLowerCase()));
+  const travels = without(message, [...BACKGROUND, 'content-length']);
+  const length = message.headers['content-length'];
+  return [
+    ...message.rawHeaders.filter((_, at, raw) => travels(raw[at - (at % 2)]!.toLowerCase())),
+    // It comes last, because once Node has seen it, it decodes the file name in Content-Disposition and throws.
+    ...(length ? ['Content-Length', length] : []),
+  ];
 }
