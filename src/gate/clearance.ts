@@ -4,6 +4,7 @@ import type { FormValue } from '../actions/observation.ts';
 import { gestureOf } from '../policy/gesture.ts';
 import { isNetworked } from '../policy/hosts.ts';
 import type { Decision, Facts } from '../policy/policy.ts';
+import { findPersonalData } from '../policy/sensitive-text.ts';
 import { type Approvals, refusalOf } from './approvals.ts';
 import type { Consent } from './consent.ts';
 import type { Mark } from './mark.ts';
@@ -22,6 +23,7 @@ export interface Finding {
   target?: Point | 'focus';
 }
 
+const AMOUNT = /\p{Sc}\s?\d[\d.,]{0,20}|\d[\d.,]{0,20}\s?\p{Sc}/gu;
 const VOID =
   'The approval is void: the target or its values changed while the question was open, so nothing was done. ' +
   'Look at the screen again.';
@@ -82,7 +84,10 @@ export class Clearance {
   ): Promise<Pick<Judgement, 'review'> & { values: FormValue[]; refusal?: Outcome }> {
     const { action, facts, decision } = finding;
     return this.#approvals.inTurn(async (ask) => {
-      const values = await this.#form(finding, signal);
+      const [values, parties] = await Promise.all([
+        this.#form(finding, signal),
+        this.#parties(finding, signal),
+      ]);
       const matter = {
         step: step.number,
         action: describe(action, facts, this.#parts.view),
@@ -96,9 +101,23 @@ export class Clearance {
       const now = await again();
       const unchanged =
         identityOf(now) === identityOf(finding) &&
-        JSON.stringify(await this.#form(now, signal)) === JSON.stringify(values);
+        JSON.stringify(await this.#form(now, signal)) === JSON.stringify(values) &&
+        (await this.#parties(now, signal)) === parties;
       return { review, values, refusal: unchanged ? undefined : denied({ source: 'policy', reason: VOID }) };
     });
+  }
+
+  /** A page often names the recipient, or the price, in its text and in no field. */
+  async #parties({ facts, decision: { category } }: Finding, signal: AbortSignal): Promise<string> {
+    if (facts.url === undefined || !category) return '';
+    const found = new Set<string>();
+    const collect = (text: string): [] => {
+      for (const { start, end } of findPersonalData(text)) found.add(text.slice(start, end));
+      if (category === 'pay') for (const [amount] of text.matchAll(AMOUNT)) found.add(amount);
+      return [];
+    };
+    await this.#parts.observer.masks(collect, signal);
+    return [...found].sort().join('\n');
   }
 
   async #form({ target }: Finding, signal: AbortSignal): Promise<FormValue[]> {

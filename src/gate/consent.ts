@@ -1,6 +1,7 @@
 import type { FormValue } from '../actions/observation.ts';
 import { fold } from '../policy/pattern.ts';
 import type { Carried } from './request.ts';
+import { isPlaceholder } from './secrets.ts';
 
 // Whether a request is the one that a person has already agreed to. A mismatch only costs a second question.
 
@@ -15,6 +16,7 @@ export interface Consent {
 
 /** Fields that frameworks add to every form. */
 const MACHINERY = /csrf|xsrf|token|nonce|captcha|viewstate|eventvalidation|^utf8$/i;
+const LONGEST_TOKEN = 4096;
 /** Fields that say who gets something, or how much. */
 const WEIGHTY =
   /(?:^|[^a-z])(?:to|cc|bcc|dest|sum|qty)(?:$|[^a-z])|recipient|payee|beneficiary|destination|account|iban|mail|phone|amount|price|total|quantity/i;
@@ -22,9 +24,10 @@ export const CREDENTIAL =
   /pass(?:word|wd|code|phrase)|(?:^|[^a-z])(?:pass|pwd?|pin|otp|totp|cvv|cvc)(?:$|[^a-z])/i;
 /** A record's number, an option's code, a flag. */
 const CODE = /^[\w.-]{1,40}$/;
-const PLACEHOLDER = /^\{\{secret:\w+\}\}$/;
 /** How the observer gives a password field, whatever it holds. */
 const HIDDEN = '(hidden)';
+/** Empty fields and codes say little each, but enough of them could spell anything. */
+const MOST_EXTRAS = 24;
 /** Besides its password: a name, and perhaps a tenant, a box to tick, a button and the page to go on to. */
 const LOGIN_FIELDS = 6;
 
@@ -50,12 +53,12 @@ function same(shown: string, sent: string): boolean {
 }
 
 function isMachinery({ label, value }: Carried): boolean {
-  return MACHINERY.test(label) && !/[\s@]/.test(value);
+  return MACHINERY.test(label) && value.length <= LONGEST_TOKEN && !/[\s@]/.test(value);
 }
 
 /** Everything typed that the person saw is in the request, and it adds nothing but a form's usual codes. */
 export function covers(consent: Consent, url: URL, carried: readonly Carried[]): boolean {
-  if (url.host !== consent.host) return false;
+  if (url.host !== consent.host || carried.length > consent.values.length + MOST_EXTRAS) return false;
   const unseen = carried.filter(({ value, bytes }) => value !== '' || bytes);
   const choices: FormValue[] = [];
   for (const shown of consent.values.filter(({ value }) => value !== '')) {
@@ -66,8 +69,7 @@ export function covers(consent: Consent, url: URL, carried: readonly Carried[]):
   }
   return unseen.every((extra) => {
     if (extra.bytes !== undefined) return false;
-    if (PLACEHOLDER.test(extra.value) || isMachinery(extra) || same(consent.control, extra.value))
-      return true;
+    if (isPlaceholder(extra.value) || isMachinery(extra) || same(consent.control, extra.value)) return true;
     if (choices.some(({ label }) => same(label, extra.value))) return true;
     return (CODE.test(extra.value) || /^\/[\w./-]*$/.test(extra.value)) && !WEIGHTY.test(extra.label);
   });
@@ -76,10 +78,11 @@ export function covers(consent: Consent, url: URL, carried: readonly Carried[]):
 /** A login is a password and a few short words. A transfer that is confirmed with a password is not one. */
 export function isLogin(carried: readonly Carried[]): boolean {
   const others = carried.filter(
-    (field) => field.value !== '' && !PLACEHOLDER.test(field.value) && !isMachinery(field),
+    (field) => field.value !== '' && !isPlaceholder(field.value) && !isMachinery(field),
   );
   const weighty = others.filter(({ label }) => WEIGHTY.test(label));
   return (
+    carried.length <= MOST_EXTRAS &&
     others.length <= LOGIN_FIELDS &&
     others.every(
       ({ value, bytes }) => bytes === undefined && value.length <= 256 && value.split(/\s+/).length <= 3,

@@ -167,6 +167,7 @@ class RunGate implements OpenGate {
     this.#end({ source: 'human', reason: 'The desktop was closed.' });
     await this.#turns.take(async () => {
       await this.#traffic.decided(new AbortController().signal);
+      this.#heedRefusals();
       await this.#pipeline.input.letGo().catch(() => {});
     });
   }

@@ -3,6 +3,7 @@ import type { Point } from '../actions/geometry.ts';
 import { isModifier, parseChord } from '../actions/keys.ts';
 import { decide, strictest } from '../policy/decide.ts';
 import { gestureOf } from '../policy/gesture.ts';
+import type { Facts } from '../policy/policy.ts';
 import { oneLine } from '../text.ts';
 import { type Clearance, type Finding, identityOf, markOf } from './clearance.ts';
 import { inputFacts, placeOf, type Sight, sight } from './facts.ts';
@@ -35,7 +36,7 @@ export class GuardedInput {
   /** What has been typed without a break, so that a rule on text holds when it comes a key at a time. */
   #typed = '';
   /** The press that holds the left button down. */
-  #press: { at: Point; identity: string } | undefined;
+  #press: { at: Point; facts: Facts; identity: string } | undefined;
 
   constructor(parts: GateParts, clearance: Clearance, traffic: Traffic, pace: Pace) {
     this.#parts = parts;
@@ -89,7 +90,14 @@ export class GuardedInput {
       const held = await this.#judge(key, await sight(this.#parts, key, signal), signal);
       decision = strictest(decision, held.decision);
     }
-    return { action, facts, decision, target: seen.target };
+    const { target } = seen;
+    const press = action.kind === 'mouse_up' ? this.#press : undefined;
+    if (press && target !== 'focus' && (press.at.x !== target.x || press.at.y !== target.y)) {
+      // Down, move and up is a drag as well.
+      const drag: InputAction = { kind: 'drag', from: press.at, to: target, hold: [] };
+      decision = strictest(decision, decide(policy, drag, { ...facts, from: press.facts }));
+    }
+    return { action, facts, decision, target };
   }
 
   /** Masks know a secret only whole. With a character missing or added, "show password" would give the rest away. */
@@ -140,7 +148,7 @@ export class GuardedInput {
     this.#typed =
       text && decision.effect === 'allow' ? (this.#typed + text).slice(-REMEMBERED_CHARACTERS) : '';
     if (action.kind === 'mouse_down' && target && target !== 'focus')
-      this.#press ??= { at: target, identity: identityOf(finding) };
+      this.#press ??= { at: target, facts, identity: identityOf(finding) };
 
     step.begun = true;
     if (whole) await desktop.perform(SELECT_ALL, signal);
@@ -148,7 +156,8 @@ export class GuardedInput {
     // As a key, Enter makes the next text wait for the dialog or page that it opens.
     else if (action.text === '\n') await desktop.perform(ENTER, signal);
     else await desktop.perform({ kind: 'type', text: secrets.fill(action.text) }, signal);
-    if (action.kind === 'mouse_up') this.#press = undefined;
+    const left = action.kind === 'click' && action.button === 'left';
+    if (left || action.kind === 'mouse_up' || action.kind === 'drag') this.#press = undefined;
   }
 }
 

@@ -90,7 +90,9 @@ export class Pipeline {
       shoot(),
       ruled ? observer.observe('focus', signal) : {},
     ]);
-    const facts = { ...concealed(this.#parts, seen), paths: [] };
+    // A picture touches no control and no file, whichever has the focus.
+    const { application, window, url } = concealed(this.#parts, seen);
+    const facts = { application, window, url };
     let decision = decide(policy, action, facts);
     const what = hidden.join(', ');
     if (what && policy.screen === 'stop') {

@@ -8,6 +8,8 @@ import type { ProxyRequest } from '../sandbox/network/ports.ts';
 const MOST_UNPACKED = 32 * 2 ** 20;
 const MOST_JSON_DEPTH = 16;
 
+const FIELD_NAME = /^[\p{L}\p{N}_.:$@[\]-]{0,100}$/u;
+
 export interface Carried extends FormValue {
   /** An upload. `value` is its name. */
   bytes?: number;
@@ -60,9 +62,23 @@ export function bodyOf(request: ProxyRequest): Buffer | undefined {
   }
 }
 
+/** All that the recipient gets to read. */
+export function textOf({ url, headers }: ProxyRequest, body: Buffer): string {
+  return [url.href, ...Object.entries(headers).flat(2), body.toString()].join('\n');
+}
+
 /** The query's values and the body's, field by field where the body has fields. */
 export function valuesOf(request: ProxyRequest, body: Buffer): Carried[] {
-  return [...pairs(request.url.search), ...fieldsOf(header(request, 'content-type'), body)];
+  const fields = [...pairs(request.url.search), ...fieldsOf(header(request, 'content-type'), body)];
+  // A name can carry data as well as a value can. One that no form would use is shown and weighed as data.
+  return fields.flatMap((field) =>
+    FIELD_NAME.test(field.label)
+      ? [field]
+      : [
+          { label: 'field name', value: field.label },
+          { ...field, label: 'its value' },
+        ],
+  );
 }
 
 function fieldsOf(type: string, body: Buffer): Carried[] {
@@ -78,7 +94,8 @@ function fieldsOf(type: string, body: Buffer): Carried[] {
       // It is shown as the text that it is.
     }
   }
-  if (/^application\/x-www-form-urlencoded/i.test(type) || /^[\w.[\]%-]+=\S*$/.test(text)) return pairs(text);
+  // The type is no guide: curl calls any file a form.
+  if (/^[\w.[\]%+*-]+=\S*$/.test(text)) return pairs(text);
   return [
     text.includes('\0')
       ? { label: 'body', value: 'binary data', bytes: body.length }

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Picture } from '../actions/action.ts';
-import { fitInto, intersection, type Rect, union } from '../actions/geometry.ts';
+import { fitInto, intersection, type Rect, type Size, union } from '../actions/geometry.ts';
 import type { Mask, Span } from '../actions/observation.ts';
 import type { Frame } from '../desktop/ports.ts';
 import { findCardNumbers, findPersonalData, findTokens } from '../policy/sensitive-text.ts';
@@ -25,7 +26,7 @@ export interface Shot {
 /** The only source of pictures. Each has its secrets and card numbers painted over. */
 export class ScreenGuard {
   readonly #parts: GateParts;
-  /** One function for the whole run, so that the observer can keep what it found in unchanged text. */
+
   readonly #find: (text: string) => Span[];
   #last: Guarded | undefined;
   readonly #turns = new Turns();
@@ -58,34 +59,44 @@ export class ScreenGuard {
   }
 
   /**
-   * Masks are found after their frame is taken. They fit it if nothing was drawn meanwhile, or if the same
-   * ones were found before it too.
+   * Masks are found after their frame is taken, and an application can report a position a moment after it has
+   * painted it. So masks count as fitting only when two searches agree, or when nothing was drawn and nothing new found.
    */
   async #guarded(encode: (guarded: Guarded) => Promise<Picture>, signal: AbortSignal): Promise<Guarded> {
     const { desktop, observer } = this.#parts;
     if (this.#last && this.#last.frame.version === (await desktop.version())) return this.#last;
-    let before: Mask[] | undefined;
-    for (let attempt = 1; ; attempt++) {
+    const known = this.#last?.masks ?? [];
+    const searches: Mask[][] = [];
+    for (;;) {
+      const before = searches.at(-1);
       const frame = await desktop.frame();
       // Masks seldom change, so the picture is encoded with the last ones while the search runs.
-      encode({ frame, masks: before ?? this.#last?.masks ?? [] }).catch(() => {});
+      encode({ frame, masks: before ?? known }).catch(() => {});
       const masks = await observer.masks(this.#find, signal);
-      const still = frame.version === (await desktop.version());
-      if (still || JSON.stringify(masks) === JSON.stringify(before)) {
+      const found = masks.filter(({ unread }) => !unread);
+      const fits =
+        isDeepStrictEqual(masks, before) ||
+        ((found.length === 0 || isDeepStrictEqual(masks, known)) &&
+          frame.version === (await desktop.version()));
+      if (fits) {
         // A busy application can answer next time, with nothing drawn.
-        this.#last = masks.some(({ unread }) => unread) ? undefined : { frame, masks };
+        this.#last = found.length === masks.length ? { frame, masks } : undefined;
         return { frame, masks };
       }
-      if (attempt === ATTEMPTS) return { frame, masks: swept([...(before ?? []), ...masks]) };
-      before = masks;
+      if (searches.push(masks) === ATTEMPTS) return { frame, masks: swept(searches.flat(), desktop.size) };
     }
   }
 }
 
-/** One mask for each kind, over every place where that kind was seen and all between. */
-function swept(masks: readonly Mask[]): Mask[] {
+/** One mask for each kind: every place where it was seen, all between, and as far again on every side. */
+function swept(masks: readonly Mask[], screen: Size): Mask[] {
   const kinds = new Map<string, Mask>();
-  for (const mask of masks)
+  for (const mask of masks) {
     kinds.set(mask.label, { ...mask, rect: union((kinds.get(mask.label) ?? mask).rect, mask.rect) });
-  return [...kinds.values()];
+  }
+  return [...kinds.values()].flatMap(({ rect: { x, y, width, height }, ...mask }) => {
+    const around = { x: x - width, y: y - height, width: 3 * width, height: 3 * height };
+    const rect = intersection(around, { x: 0, y: 0, ...screen });
+    return rect ? [{ ...mask, rect }] : [];
+  });
 }

@@ -19,7 +19,9 @@ interface Secret {
   approved: Set<string>;
 }
 
-export const placeholderOf = (name: string): string => `{{secret:${name}}}`;
+const placeholderOf = (name: string): string => `{{secret:${name}}}`;
+
+export const isPlaceholder = (text: string): boolean => /^\{\{secret:\w+\}\}$/.test(text);
 
 /** The values that the model may use and never see. */
 export class Secrets {

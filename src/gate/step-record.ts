@@ -1,3 +1,4 @@
+import { isRecord } from '../actions/fields.ts';
 import type { Point } from '../actions/geometry.ts';
 import type { Observation } from '../actions/observation.ts';
 import { toolName } from '../actions/parse.ts';
@@ -6,6 +7,7 @@ import type { IntentEntry, Review } from '../journal/entries.ts';
 import type { Decision } from '../policy/policy.ts';
 import type { Outcome } from './outcome.ts';
 import type { GateParts } from './parts.ts';
+import { isPlaceholder } from './secrets.ts';
 
 export interface Judgement {
   decision: Decision;
@@ -73,17 +75,18 @@ export class StepRecord {
     const { decision, target, point, review } = judgement ?? {};
     this.#written = true;
     const input = secrets.redactAll(this.call.input ?? {});
+    // What the model types into a password field, other than a placeholder, is likely a password.
+    const typed = toolName(this.call) === 'type' && isRecord(input) ? String(input['text']) : '';
+    const [text = ''] = typed.split(/[\t\r\n]/);
+    const withheld = target?.field?.kind === 'credential' && text !== '' && !isPlaceholder(text);
     return {
       type: 'intent',
       step: this.number,
       toolUseId: this.call.id,
       requestId: this.#requestId,
       tool: toolName(this.call),
-      // What the model tried to type into a password field is likely a password.
-      input:
-        decision?.rule.endsWith('credentials') && toolName(this.call) === 'type'
-          ? { ...input, text: '(withheld: meant for a password field)' }
-          : input,
+
+      input: withheld ? { ...input, text: '(withheld: meant for a password field)' } : input,
       policyVersion: policy.version,
       decision: decision?.effect ?? null,
       rule: decision?.rule ?? null,

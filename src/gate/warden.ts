@@ -12,7 +12,8 @@ import { type Approvals, refusalOf, withoutCardNumbers } from './approvals.ts';
 import { covers, CREDENTIAL, isLogin } from './consent.ts';
 import { denied, type Outcome, refusedBy } from './outcome.ts';
 import type { GateParts } from './parts.ts';
-import { bodyOf, type Carried, purposeOf, routeOf, sends, valuesOf } from './request.ts';
+import { bodyOf, type Carried, purposeOf, routeOf, sends, textOf, valuesOf } from './request.ts';
+import { isPlaceholder } from './secrets.ts';
 import type { Cause, Traffic } from './traffic.ts';
 import { withSignals } from './waiting.ts';
 
@@ -89,12 +90,7 @@ export class RequestWarden implements Warden {
     const { secrets } = this.#parts;
     if (decision.effect === 'deny' || decision.effect === 'stop') return this.#forbid(held, decision);
 
-    const carried =
-      secrets.names.length === 0
-        ? []
-        : secrets.heldBy(
-            `${request.url.href}\n${Object.values(request.headers).join('\n')}\n${body.toString()}`,
-          );
+    const carried = secrets.names.length === 0 ? [] : secrets.heldBy(textOf(request, body));
     const stray = carried.find((name) => !secrets.mayGoTo(name, request.url));
     if (stray || (!readable && secrets.names.length > 0)) {
       const reason = stray
@@ -236,7 +232,7 @@ function displayed(values: readonly Carried[]): FormValue[] {
     const rest = value.length - LIMITS.value;
     let text = rest > 0 ? `${value.slice(0, LIMITS.value)}… (${rest} more characters)` : value;
     if (bytes !== undefined) text += ` (${bytes} bytes)`;
-    else if (value && CREDENTIAL.test(label) && !value.startsWith('{{secret:'))
+    else if (value && CREDENTIAL.test(label) && !isPlaceholder(value))
       text = `(${value.length} characters, hidden)`;
     return { label: oneLine(label), value: text };
   });
