@@ -8,6 +8,7 @@ import { loadPolicy, type Policy } from '../policy/load.ts';
 import { oneLine } from '../text.ts';
 import { applicationFor, classify } from '../tools/open.ts';
 import type { OpenTarget } from '../tools/ports.ts';
+import { within } from './claim.ts';
 import type { DesktopOptions, Driver } from './options.ts';
 
 const SIDE = { least: 320, most: 7680 } as const;
@@ -18,10 +19,6 @@ export interface Plan {
   policy: Policy;
   secrets: Secrets;
   targets: OpenTarget[];
-}
-
-function within(folder: string, path: string): boolean {
-  return !/^\.\.(\/|$)/.test(relative(folder, path));
 }
 
 function existingWorkspace(given: string): string {

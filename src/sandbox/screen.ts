@@ -23,6 +23,8 @@ export interface Screen {
   readonly vncSocket: string;
   /** Resolves once the X server listens. The window manager and the panel follow. */
   readonly listening: Promise<void>;
+  /** True once the X server has gone. */
+  readonly ended: boolean;
   /** Called with an application's name when its launcher is clicked. */
   onLaunch?: (name: string) => void;
   stop(): Promise<void>;
@@ -68,6 +70,9 @@ export function startScreen(size: { width: number; height: number }): Screen {
     listening: whenUp(sandbox, 'desktop', (line) => {
       if (line.startsWith(LAUNCH_REQUEST)) screen.onLaunch?.(line.slice(LAUNCH_REQUEST.length));
     }),
+    get ended() {
+      return sandbox.process.exitCode !== null || sandbox.process.signalCode !== null;
+    },
     async stop() {
       await sandbox.stop();
       await scratch.remove();
