@@ -167,6 +167,16 @@ describe('a send', () => {
     expect(site.sends()).toEqual([]);
   });
 
+  test('asks again when an approved click posts to another host than the one shown', async () => {
+    const other = await startSite();
+    const site = await startSite({ '/': FORM.replace('/send', `${other.url}/send`) });
+    const answer = ({ recipient }) => (recipient === site.host ? YES : NO);
+    const desk = await browsing(site, answer, { allow: [site.host, other.host] });
+    expect((await desk.batch(clickRow(1), screenshot())).statuses).toEqual(['denied', 'skipped']);
+    await lastVerdict(desk, '/send').toMatchObject(REJECTED);
+    expect([desk.questions.length, other.connections]).toEqual([2, 0]);
+  });
+
   test('is dropped without a question when it is a beacon', async () => {
     const page = rows(
       `<a href="/next" ping="/ping" onclick="navigator.sendBeacon('/beacon', 'data')">Next</a>`,
