@@ -9,6 +9,8 @@ import type { WindowList } from './windows.ts';
 
 /** Nothing shows that a timer is pending, so a picture watches this long for one of up to 100 ms to fire. */
 const WATCH_MS = 112;
+/** A GTK file dialog enables its button 150 ms after the name last changed, and ignores Enter until then. */
+const DIALOG_WATCH_MS = 175;
 /** An application that means to draw does so within a frame at 60 Hz. */
 const QUIET_MS = 20;
 /** Where its processes cannot be seen, only a longer silence tells. */
@@ -75,7 +77,9 @@ export class Settler {
       if (asked - last.at < WATCH_MS) last.at += performance.now() - asked;
       last.read = true;
     }
-    await this.#rest(watches ? last.at + WATCH_MS : 0, signal, prepare, last.at);
+    const keyed = ['type', 'key'].includes(last.kind) && (await this.#windows.focused())?.type === 'dialog';
+    const watch = keyed ? DIALOG_WATCH_MS : watches ? WATCH_MS : 0;
+    await this.#rest(last.at + watch, signal, prepare, last.at);
     last.rested = true;
     if (watches && this.#last === last) this.#last = undefined;
   }

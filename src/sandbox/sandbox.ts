@@ -1,11 +1,14 @@
 import { spawn } from 'node:child_process';
 import { lstatSync, readlinkSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { timeZone } from './locale.ts';
 import { PROXY_URL, WORKSPACE, type Sandbox, type SandboxOptions } from './ports.ts';
 import { seccompFilter } from './seccomp.ts';
 
+const BWRAP = '/usr/bin/bwrap';
+const STAGE = '/mnt';
 const NOBODY = 65534;
 
 /** The parts of /etc that programs need. The rest may hold the host's names, users and keys. */
@@ -33,6 +36,21 @@ export function sandboxUser(workspace?: string): { uid: number; gid: number } {
   if (own.uid !== 0) return own;
   const { uid, gid } = workspace ? statSync(workspace) : { uid: NOBODY, gid: NOBODY };
   return { uid, gid };
+}
+
+function canReach(path: string, uid: number): boolean {
+  const { uid: owner, mode } = statSync(path);
+  return (
+    (uid === 0 || owner === uid || (mode & 0o001) !== 0) && (path === '/' || canReach(dirname(path), uid))
+  );
+}
+
+/** For a workspace below a folder that its own owner cannot enter, such as /root: mounts it within reach first. */
+function staging(workspace: string, { uid, gid }: { uid: number; gid: number }): string[] {
+  return [
+    ['--dev-bind', '/', '/', '--bind', workspace, STAGE, '--die-with-parent', '--'],
+    ['/usr/bin/setpriv', `--reuid=${uid}`, `--regid=${gid}`, '--clear-groups', '--pdeathsig=KILL', BWRAP],
+  ].flat();
 }
 
 function systemMounts(): string[] {
@@ -82,6 +100,8 @@ export function startSandbox(options: SandboxOptions): Sandbox {
   const { command, workspace, proxy, mounts = {}, stdio } = options;
   const user = sandboxUser(workspace);
   const env = environment(options);
+  const asRoot = process.geteuid?.() === 0;
+  const staged = asRoot && workspace !== undefined && !canReach(workspace, user.uid);
   const files = Object.entries({
     '/etc/passwd': `user:x:1000:1000:User:${env['HOME']}:/bin/bash\n`,
     '/etc/group': 'user:x:1000:\n',
@@ -99,7 +119,7 @@ export function startSandbox(options: SandboxOptions): Sandbox {
     ['--info-fd', String(infoFd), '--seccomp', String(filterFd)],
     systemMounts(),
     files.flatMap(([path], index) => ['--file', String(firstFileFd + index), path]),
-    workspace ? ['--bind', workspace, WORKSPACE, '--chdir', WORKSPACE] : ['--chdir', '/'],
+    workspace ? ['--bind', staged ? STAGE : workspace, WORKSPACE, '--chdir', WORKSPACE] : ['--chdir', '/'],
     proxy ? ['--ro-bind', proxy.socket, '/run/proxy.sock'] : [],
     Object.entries(mounts).flatMap(([inside, { path, writable }]) => [
       writable ? '--bind' : '--ro-bind',
@@ -113,8 +133,14 @@ export function startSandbox(options: SandboxOptions): Sandbox {
 
   const inputs = [seccompFilter(user.uid === 0), ...files.map(([, content]) => content)];
   const child = spawn(
-    '/usr/bin/bwrap',
-    [...flags, '--', ...(proxy ? ['sh', '-c', WITH_BRIDGE, 'sh'] : []), ...command],
+    BWRAP,
+    [
+      ...(staged ? staging(workspace, user) : []),
+      ...flags,
+      '--',
+      ...(proxy ? ['sh', '-c', WITH_BRIDGE, 'sh'] : []),
+      ...command,
+    ],
     {
       // bwrap is process 1 inside, where its environment can be read.
       env: {},
@@ -122,7 +148,7 @@ export function startSandbox(options: SandboxOptions): Sandbox {
       // Ctrl-C is for deskhand, which still needs the desktop to let go of keys.
       detached: true,
       stdio: [...stdio, 'pipe', ...inputs.map(() => 'pipe' as const)],
-      ...(process.geteuid?.() === 0 ? user : {}),
+      ...(asRoot && !staged && user),
     },
   );
   // A sandbox that fails to start closes its pipes early. Its exit status says why.

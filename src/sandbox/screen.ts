@@ -35,7 +35,7 @@ export function startScreen(size: { width: number; height: number }): Screen {
   const sockets = scratch.folder('x');
   const server = [
     [
-      'Xvnc',
+      'Xtigervnc',
       ':0',
       '-displayfd',
       '4',
