@@ -1,18 +1,16 @@
+import type { Point } from '../../actions/geometry.ts';
 import type { Control } from '../../actions/observation.ts';
 import { inState, those, withRole, type Accessible } from './accessible.ts';
+import { centre } from './rects.ts';
 import type { Scene } from './scene.ts';
-import { BUTTONS, CHOICES, ENTRIES, MENU_ITEMS } from './vocabulary.ts';
+import { BOXES, BUTTONS, CHOICES, ENTRIES, MENU_ITEMS } from './vocabulary.ts';
 
-const OPERABLE = new Set([
-  ...BUTTONS,
-  ...CHOICES,
-  ...ENTRIES,
-  ...MENU_ITEMS,
-  'link',
-  'page tab',
-  'tree item',
-]);
+const OPERABLE = new Set([...BUTTONS, ...CHOICES, ...ENTRIES, ...MENU_ITEMS, 'link', 'tree item']);
 const NAME_LIMIT = 300;
+const MAX_SIBLINGS = 500;
+/** In pixels: how far above or below its box a label is expected, and the most that a letter takes. */
+export const LABEL_REACH = 50;
+const WIDEST_LETTER = 12;
 /** Stands in a text for a child object. */
 const EMBEDDED = /\ufffc/g;
 
@@ -42,14 +40,35 @@ export async function activatedBy(lineage: readonly Accessible[]): Promise<Acces
   let scripted: Accessible | undefined;
   for (const node of lineage) {
     const role = await node.role();
-    // Whatever lies in a notebook's page is a descendant of its tab.
-    if (role === 'document web' || role === 'scroll pane') break;
-    if (OPERABLE.has(role)) return node;
+    if (role === 'document web') break;
+    // In GTK, all that lies in a notebook's page descends from its tab.
+    const tab = role === 'page tab' && lineage.indexOf(node) < 2;
+    if (tab || OPERABLE.has(role)) return node;
     const [labelled] = role === 'label' ? await node.related('labelFor') : [];
     if (labelled) return labelled;
     if (!scripted && (await handlesClicks(node)) && (await node.live.name())) scripted = node;
   }
   return scripted ?? lineage[0];
+}
+
+/**
+ * Chromium leaves the plain label of a check box or radio button out of the tree, so a click on it hits
+ * the element around both. The nearest box is then taken for the target, one to the left first.
+ */
+export async function boxLabelledAt(hit: Accessible, { x, y }: Point): Promise<Accessible | undefined> {
+  const count = await hit.live.childCount();
+  const boxes = count > 0 && count <= MAX_SIBLINGS ? await withRole(await hit.live.children(), BOXES) : [];
+  const placed = await Promise.all(
+    boxes.map(async (box) => {
+      const [rect, name] = await Promise.all([box.extents(), box.name()]);
+      if (!rect || name === '') return [];
+      const [right, down] = [x - rect.x, Math.abs(y - centre(rect).y)];
+      const near = down <= LABEL_REACH && Math.abs(right) <= LABEL_REACH + name.length * WIDEST_LETTER;
+      const rowsAway = Math.floor(down / Math.max(rect.height, WIDEST_LETTER));
+      return near ? [{ box, distance: rowsAway * 1e6 + (right < 0 ? 1e4 - right : right) }] : [];
+    }),
+  );
+  return placed.flat().sort((a, b) => a.distance - b.distance)[0]?.box;
 }
 
 async function handlesClicks(node: Accessible): Promise<boolean> {

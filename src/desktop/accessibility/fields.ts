@@ -60,19 +60,14 @@ function words(text: string): string {
 }
 
 export async function contentOf(node: Accessible): Promise<Required<Pick<Field, 'value' | 'selection'>>> {
-  const [value, length, caret = -1, [from, to] = [0, 0]] = await Promise.all([
+  const [value, caret = -1, [from, to] = [0, 0]] = await Promise.all([
     node.text(),
-    node.property<number>('Text', 'CharacterCount'),
+
     node.property<number>('Text', 'CaretOffset'),
     node.call<[number, number]>('Text.GetSelection', 'i', 0),
   ]);
-  // Offsets count characters, except in LibreOffice, which counts as JavaScript does.
-  const index = (offset: number) =>
-    offset < 0
-      ? value.length
-      : length === value.length
-        ? offset
-        : Array.from(value).slice(0, offset).join('').length;
+  // Offsets count characters, of which some take two places in a string.
+  const index = (offset: number) => (offset < 0 ? value : Array.from(value).slice(0, offset).join('')).length;
   const [start, end] = from === to ? [caret, caret] : [Math.min(from, to), Math.max(from, to)];
   return { value, selection: [index(start), index(end)] };
 }

@@ -7,6 +7,9 @@ import { BUTTONS } from './vocabulary.ts';
 
 type Finding = Pick<Observation, 'field' | 'path'>;
 
+/** What Thunar calls `/`. */
+const ROOT_NAME = 'File System';
+
 /** Reads where GTK's file dialogs and Thunar are, and what they would act on. */
 export class FileViews {
   /** A dialog's row of folder buttons. It leaves the tree while the location field shows, but stays right. */
@@ -65,7 +68,7 @@ export class FileViews {
     const shown = location && (await location.text()).replace(/(?<=.)\/$/, '');
     const title = scene.window.title.replace(/ - Thunar$/, '');
     const titled = (path?: string) =>
-      path !== undefined && (path === title || (posix.basename(path) || 'File System') === title);
+      path !== undefined && (path === title || (posix.basename(path) || ROOT_NAME) === title);
     const known = this.#folders.get(scene.window.id);
     const editing = await location?.live.has('focused');
     const folder = title.startsWith('/') ? title : editing ? [known, shown].find(titled) : shown;
@@ -73,7 +76,7 @@ export class FileViews {
 
     if (control.is(location)) return pathField(control, folder);
     const [view] = await withRole(lineage, ['directory pane']);
-    if (!view) return {};
+    if (!view) return withPath((await rowName(lineage)) === ROOT_NAME ? '/' : undefined);
     const [table] = await withRole(lineage, ['table', 'tree table']);
     const name = focused ? await selectedName(table) : await rowName(lineage);
     return { ...(focused && startsLocation(folder)), ...withPath(inFolder(folder, name)) };

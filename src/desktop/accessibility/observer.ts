@@ -20,7 +20,7 @@ export interface ObserverOptions {
 }
 
 /** The button that the desktop's LibreOffice profile adds, which is down while there are unsaved changes. */
-const MODIFIED_BUTTON = 'Modified';
+const MODIFIED_BUTTON = '\u2060';
 
 /** Returns at once, and connects in the background. */
 export function createObserver({ buses, windows, applicationOf }: ObserverOptions): Observer {

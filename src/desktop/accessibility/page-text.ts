@@ -1,5 +1,6 @@
-import type { Rect } from '../../actions/geometry.ts';
+import { intersection, type Rect } from '../../actions/geometry.ts';
 import { withRole, type Accessible } from './accessible.ts';
+import { LABEL_REACH } from './controls.ts';
 import type { Limit } from './deadline.ts';
 import { chosenIn } from './observe.ts';
 import { framesOf, type Pages } from './page.ts';
@@ -7,7 +8,7 @@ import { present, textPiece, wholePiece, type Passage, type Piece } from './pass
 import { without } from './rects.ts';
 import type { Scene } from './scene.ts';
 import { dialogOver } from './targets.ts';
-import { ENTRIES } from './vocabulary.ts';
+import { BOXES, ENTRIES } from './vocabulary.ts';
 import { NAMED } from './widget-text.ts';
 
 /** A frame inside a page holds up the picture no longer than this. */
@@ -151,9 +152,21 @@ async function pieceOf(
       };
     return { piece: lines ? scrolled(text) : wholePiece(scene, node, text), flows: !lines };
   }
+  if (BOXES.has(role) && children === 0) {
+    return { piece: { text: await node.live.name(), locate: () => aroundBox(node) }, flows: false };
+  }
   // A button with nothing but text in it has no children, and its name may not be that text.
   if (children === 0 && role !== 'panel' && role !== 'password text') {
     return { piece: wholePiece(scene, node, (await node.text()) || (await node.live.name())), flows: false };
   }
   return NAMED.has(role) ? { piece: wholePiece(scene, node, await node.name()), flows: false } : undefined;
+}
+
+/** Where the label of a check box or radio button can be. The tree gives its words and not its place. */
+async function aroundBox(box: Accessible): Promise<Rect[]> {
+  const [own, outer] = await Promise.all([box.extents(), (await box.parent())?.extents()]);
+  if (!own || !outer) return present(outer);
+  return present(
+    intersection(outer, { ...outer, y: own.y - LABEL_REACH, height: own.height + 2 * LABEL_REACH }),
+  );
 }

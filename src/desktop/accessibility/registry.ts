@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { WindowInfo } from '../ports.ts';
-import { Accessible, inState, withRole } from './accessible.ts';
+import { Accessible, those, withRole } from './accessible.ts';
 import { Application, EVENTS, ROOT } from './application.ts';
 import { connectBus, Unanswered, type Bus } from './bus.ts';
 import { likeness } from './rects.ts';
@@ -13,6 +13,9 @@ const DAEMON = {
 const REGISTRY = 'org.a11y.atspi.Registry';
 const RETRY_MS = 20;
 const MAX_WINDOWS = 256;
+const SAME_PLACE = 0.95;
+/** A new window can be on the screen a moment before its application lists it. */
+const APPEAR_MS = 1000;
 
 /** The applications on one bus. */
 class Registry {
@@ -108,10 +111,7 @@ export class Toplevels {
     if (known && (await known.childCount()) > 0) return known;
     this.#known.delete(window.id);
 
-    const applications = (
-      await Promise.all(this.#registries.map((each) => each.applications(signal)))
-    ).flat();
-    const found = await firstFound(applications.map((application) => this.#match(application, window)));
+    const found = await this.#search(window, signal);
     if (found && window.type !== 'popup') {
       if (this.#known.size >= MAX_WINDOWS) this.#known.clear();
       this.#known.set(window.id, found);
@@ -123,49 +123,55 @@ export class Toplevels {
     for (const registry of this.#registries) registry.close();
   }
 
+  async #search(window: WindowInfo, signal: AbortSignal): Promise<Accessible | undefined> {
+    for (const until = performance.now() + APPEAR_MS; ; await pause(RETRY_MS, undefined, { signal })) {
+      const listed = await Promise.all(this.#registries.map((each) => each.applications(signal)));
+      const applications = listed.flat();
+      const found = await firstFound(applications.map((application) => this.#match(application, window)));
+      if (found || window.type === 'popup') return found;
+      if ((await those(applications, (application) => owns(application, window))).length === 0)
+        return undefined;
+      if (performance.now() > until) throw new Unanswered('The application does not list this window.');
+    }
+  }
+
   async #match(application: Application, window: WindowInfo): Promise<Accessible | undefined> {
-    let matches = await candidates(application, window);
-    if (matches.length === 0 && (await discoverRoot(application)))
-      matches = await candidates(application, window);
-    if (matches.length < 2) return matches[0];
-    // Twins, such as two maximised windows on one page: the one that is new, else the one in front.
-    const free = matches.filter((node) => ![...this.#known.values()].some((taken) => taken.is(node)));
-    return (await inState(free, 'active'))[0] ?? free[0] ?? matches[0];
+    const [own] = await Promise.all([owns(application, window), discoverRoot(application)]);
+    const tops = await Promise.all(
+      [...application.roots].map((root) => new Accessible(application, root).children()),
+    );
+    const taken = [...this.#known.values()];
+    const scored = await Promise.all(
+      tops.flat().map(async (node) => {
+        const [name, extents, has] = await Promise.all([node.name(), node.extents(), node.states()]);
+        const places = [window.bounds, window.frame ?? window.bounds];
+        const place = extents ? Math.max(...places.map((rect) => likeness(extents, rect))) : 0;
+        const free = !taken.some((each) => each.is(node));
+        // A page chooses its window's title, so the title alone must not win another window's object.
+        const titled = name !== '' && name === window.title && (free || place > SAME_PLACE);
+        // Message boxes and popups have no title, and Chromium adds words to its own.
+        const placed = free && place > SAME_PLACE && (own || window.type !== 'normal');
+        // Of twins, such as two maximised windows on one page, the new one is the one in front.
+        const score = Number(titled) * 4 + Number(free) * 2 + place + Number(has('active')) / 100;
+        return titled || placed ? [{ node, score }] : [];
+      }),
+    );
+    return scored.flat().sort((a, b) => b.score - a.score)[0]?.node;
   }
 }
 
-async function candidates(application: Application, window: WindowInfo): Promise<Accessible[]> {
-  const tops = await Promise.all(
-    [...application.roots].map((root) => new Accessible(application, root).children()),
-  );
-  const scored = await Promise.all(
-    tops.flat().map(async (node) => {
-      const [name, extents] = await Promise.all([node.name(), node.extents()]);
-      const place = extents
-        ? Math.max(likeness(extents, window.bounds), likeness(extents, window.frame ?? window.bounds))
-        : 0;
-      const titled =
-        name !== '' &&
-        window.title !== '' &&
-        (name.startsWith(window.title) || window.title.startsWith(name));
-      // Message boxes and popups have no title, or another than their object's name.
-      const untitled = window.type !== 'normal' && place > 0.8;
-      return { node, score: titled ? 1 + place : untitled ? place : 0 };
-    }),
-  );
-  const best = Math.max(...scored.map(({ score }) => score));
-  return scored.filter(({ score }) => score > 0 && score === best).map(({ node }) => node);
+/** Whether the window's class names this application. */
+async function owns(application: Application, { className }: WindowInfo): Promise<boolean> {
+  const name = (await new Accessible(application, ROOT, true).name()).toLowerCase();
+  return name !== '' && className.toLowerCase().replace('libreoffice', 'soffice').includes(name);
 }
 
 /** Chromium's file dialogs hang from a second root, which only their events lead to. */
-async function discoverRoot(application: Application): Promise<boolean> {
-  if (!application.focus) return false;
-  const [root] = await withRole(await new Accessible(application, application.focus).lineage(), [
-    'application',
-  ]);
-  if (!root || application.roots.has(root.path)) return false;
-  application.roots.add(root.path);
-  return true;
+async function discoverRoot(application: Application): Promise<void> {
+  const lineage = application.focus
+    ? await new Accessible(application, application.focus, true).lineage()
+    : [];
+  for (const { path } of await withRole(lineage, ['application'])) application.roots.add(path);
 }
 
 /** The first answer that is one, so that a hung application holds up only its own windows. */

@@ -114,7 +114,18 @@ export class Scene {
     const count = await node.childCount();
     if (count === 0 || (await this.isSheet(node))) return [];
     if (count > MANY) return this.#inView(node.live, count);
-    return those(await node.children(), (child) => child.has(state));
+    return those(
+      await node.children(),
+      async (child) => (await child.has(state)) || this.#showsAnyway(role, child),
+    );
+  }
+
+  /** Calc calls its formula bar and its frozen panes hidden whenever the cursor is elsewhere. */
+  async #showsAnyway(parentRole: string, child: Accessible): Promise<boolean> {
+    if (this.toolkit !== 'libreoffice') return false;
+    const pair = `${parentRole} > ${await child.role()}`;
+    if (pair === 'filler > panel') return !(await child.cached.attributes()).has('toolkit');
+    return pair === 'panel > paragraph' || pair === 'document spreadsheet > table';
   }
 
   /** The children of a long list or document that show, found outwards from one that does. */

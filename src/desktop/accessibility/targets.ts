@@ -2,9 +2,10 @@ import { contains, type Point } from '../../actions/geometry.ts';
 import type { WindowInfo, Windows } from '../ports.ts';
 import { Accessible, inState, those, withRole } from './accessible.ts';
 import { Unanswered } from './bus.ts';
-import { activatedBy } from './controls.ts';
+import { activatedBy, boxLabelledAt } from './controls.ts';
 import type { Limit } from './deadline.ts';
 import { framesOf, type Pages } from './page.ts';
+import { centre } from './rects.ts';
 import type { Toplevels } from './registry.ts';
 import { Scene } from './scene.ts';
 import { MENU_ITEMS } from './vocabulary.ts';
@@ -67,6 +68,7 @@ export class Targets {
         ? ((await scene.at(point, dialog)) ?? dialog)
         : await page.at(point, limit.until, limit.signal);
       if (!node) throw new Unanswered('The page is busy.');
+      node = (await boxLabelledAt(node, point)) ?? node;
     }
     return node && activatedBy(await node.cached.lineage());
   }
@@ -92,24 +94,32 @@ export class Targets {
   ): Promise<Target | undefined> {
     for (const popup of popups) {
       const own = await this.scene(popup, owner.signal);
-      const scene = own ?? owner;
-      const items = await those(await withRole(await scene.showing(), MENU_ITEMS), async (item) => {
-        if (target === 'focus') return item.live.has('selected');
-        const bounds = await scene.bounds(item);
-        return bounds !== undefined && contains(bounds, target);
-      });
-      const shown = await those(items, async (item) => {
-        const bounds = await scene.bounds(item);
-        return bounds !== undefined && contains(popup.bounds, { x: bounds.x + 4, y: bounds.y + 4 });
-      });
-      const hit = shown.at(-1) ?? (target === 'focus' ? undefined : await own?.at(target));
+      for (const scene of own ? [own, owner] : [owner]) {
+        const item = await menuItem(scene, popup, target);
+        if (item) return { scene, lineage: await item.cached.lineage() };
+      }
+      const hit = target === 'focus' ? undefined : await own?.at(target);
       // Chromium's list of suggestions has a transparent rim over the address bar.
-      if (!hit || (await hit.role()) === 'panel') continue;
+      if (!own || !hit || ['panel', 'frame'].includes(await hit.role())) continue;
       const node = (await activatedBy(await hit.cached.lineage())) ?? hit;
-      return { scene, lineage: await node.cached.lineage() };
+      return { scene: own, lineage: await node.cached.lineage() };
     }
     return undefined;
   }
+}
+
+/** The item in a popup that is at the point, or that the keys have selected. */
+async function menuItem(
+  scene: Scene,
+  popup: WindowInfo,
+  target: Point | 'focus',
+): Promise<Accessible | undefined> {
+  const items = await those(await withRole(await scene.showing(), MENU_ITEMS), async (item) => {
+    const bounds = await scene.bounds(item);
+    if (!bounds || !contains(popup.bounds, centre(bounds))) return false;
+    return target === 'focus' ? item.live.has('selected') : contains(bounds, target);
+  });
+  return items.at(-1);
 }
 
 /** One of Chromium's own dialogs, such as `alert()`'s, in front of the page. */
@@ -130,7 +140,7 @@ async function focusIn(scene: Scene): Promise<Accessible | undefined> {
     scene.toolkit === 'chromium'
       ? await scene.top.search({ state: 'focused' })
       : await inState(await scene.showing(), 'focused');
-  // A document keeps the state while a bar's field has the keys, and a dialog's is first to go wrong.
+  // A document keeps the state while a bar's field or a dialog's button has the keys.
   const inDocument = async (node: Accessible) =>
     (await withRole(await node.cached.lineage(), ['document web', 'document text', 'document spreadsheet']))
       .length > 0;

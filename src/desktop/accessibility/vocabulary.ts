@@ -46,13 +46,9 @@ export const MENU_ITEMS: ReadonlySet<string> = new Set([
 
 export const BUTTONS: ReadonlySet<string> = new Set(['push button', 'toggle button', 'push button menu']);
 
-export const CHOICES: ReadonlySet<string> = new Set([
-  'check box',
-  'radio button',
-  'combo box',
-  'list box',
-  'slider',
-]);
+export const BOXES: ReadonlySet<string> = new Set(['check box', 'radio button']);
+
+export const CHOICES: ReadonlySet<string> = new Set([...BOXES, 'combo box', 'list box', 'slider']);
 
 export const ENTRIES: ReadonlySet<string> = new Set([
   'entry',

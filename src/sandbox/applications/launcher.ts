@@ -4,7 +4,7 @@ import type { Scratch } from '../scratch.ts';
 import { startSandbox } from '../sandbox.ts';
 import { whenUp } from '../service.ts';
 import { BROWSER_POLICIES, BROWSER_PROFILE, browserPolicy, browserTrust } from './browser.ts';
-import { APPLICATION_ENV, BUS_CONFIG, desktopEntries, userSettings } from './settings.ts';
+import { APPLICATION_ENV, BUS_CONFIG, desktopEntries, SETTINGS_SERVICE, userSettings } from './settings.ts';
 
 // Each request is an id, a count and that many words, every one ended by a NUL, so no shell ever parses them.
 const SCRIPT = `
@@ -47,7 +47,12 @@ export function startLauncher({ workspace, scratch, display, proxy, profile }: L
     mounts: {
       ...display.mounts,
       '/run/bus': { path: bus, writable: true },
-      '/run/settings': { path: scratch.write('settings', { 'bus.conf': BUS_CONFIG }) },
+      '/run/settings': {
+        path: scratch.write('settings', {
+          'bus.conf': BUS_CONFIG,
+          'services/org.xfce.Xfconf.service': SETTINGS_SERVICE,
+        }),
+      },
       '/usr/share/applications': { path: scratch.write('entries', desktopEntries()) },
       [BROWSER_POLICIES]: {
         path: scratch.write('policies', {

@@ -36,6 +36,27 @@ function settings(): Settings {
   };
 }
 
+/**
+ * LibreOffice tells of unsaved changes only by an icon. This button is down meanwhile, which the observer can
+ * read. Its label is an invisible character, because a word would show whatever the state.
+ */
+function modifiedButton(): string {
+  const node = (name: string, inner: string) => `<node oor:name="${name}" oor:op="replace">${inner}</node>`;
+  const props = (values: Record<string, string>) =>
+    Object.entries(values)
+      .map(([name, value]) => `<prop oor:name="${name}"><value>${value}</value></prop>`)
+      .join('');
+  const place = props({
+    MergeToolBar: 'standardbar',
+    MergePoint: '.uno:Save',
+    MergeCommand: 'AddAfter',
+    MergeFallback: 'AddFirst',
+  });
+  const button = node('button', props({ URL: '.uno:ModifiedStatus', Title: '\u2060' }));
+  const merge = node('deskhand', node('modified', `${place}<node oor:name="ToolBarItems">${button}</node>`));
+  return `<item oor:path="/org.openoffice.Office.Addons/AddonUI/OfficeToolbarMerging">${merge}</item>`;
+}
+
 /** LibreOffice's profile: no first-run page, tip or autocorrect, and the user's number format. */
 export function officeProfile(): string {
   const items = Object.entries(settings()).flatMap(([path, values]) =>
@@ -47,6 +68,7 @@ export function officeProfile(): string {
   return `<?xml version="1.0" encoding="UTF-8"?>
 <oor:items xmlns:oor="http://openoffice.org/2001/registry">
 ${items.join('\n')}
+${modifiedButton()}
 </oor:items>
 `;
 }

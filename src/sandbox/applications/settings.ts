@@ -13,6 +13,7 @@ export const BUS_CONFIG = `<busconfig>
   <auth>ANONYMOUS</auth>
   <allow_anonymous/>
   <servicedir>/usr/share/dbus-1/accessibility-services</servicedir>
+  <servicedir>/run/settings/services</servicedir>
   <policy context="default">
     <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/>
   </policy>
@@ -21,6 +22,12 @@ export const BUS_CONFIG = `<busconfig>
   <limit name="max_incoming_bytes">1000000000</limit>
   <limit name="max_outgoing_bytes">1000000000</limit>
 </busconfig>
+`;
+
+/** Thunar reads its settings only through this service. Its folder is named after the processor. */
+export const SETTINGS_SERVICE = `[D-BUS Service]
+Name=org.xfce.Xfconf
+Exec=/bin/sh -c "exec /usr/lib/*/xfce4/xfconf/xfconfd"
 `;
 
 export const APPLICATION_ENV = {
@@ -72,6 +79,12 @@ startup-mode='cwd'
 show-sidebar=false
 `;
 
+// The icon view tells accessibility nothing, so its file names could be neither checked nor masked.
+const THUNAR = `<channel name="thunar" version="1.0">
+  <property name="default-view" type="string" value="ThunarDetailsView"/>
+</channel>
+`;
+
 const PLACES = ['DESKTOP', 'DOCUMENTS', 'DOWNLOAD', 'PICTURES', 'MUSIC', 'VIDEOS'];
 
 /** The files that each desktop's XDG_CONFIG_HOME starts with. */
@@ -82,6 +95,7 @@ export function userSettings(): Record<string, string> {
   return {
     'gtk-3.0/settings.ini': GTK,
     'glib-2.0/settings/keyfile': GSETTINGS,
+    'xfce4/xfconf/xfce-perchannel-xml/thunar.xml': THUNAR,
     'user-dirs.dirs': PLACES.map((place) => `XDG_${place}_DIR="${WORKSPACE}"\n`).join(''),
     'mimeapps.list': `[Default Applications]\n${defaults.join('')}[Added Associations]\n${defaults.join('')}`,
     'libreoffice/4/user/registrymodifications.xcu': officeProfile(),
