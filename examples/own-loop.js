@@ -8,6 +8,7 @@ try {
     model: 'claude-opus-5-6',
     max_tokens: 8000,
     max_iterations: 30,
+    thread: false, // Keeps the conversation here, and not at the API.
     tools: [new GuardedComputerToolset(desktop)],
     messages: [{ role: 'user', content: "Add the line 'Checked' to the open file, and save it." }],
   });

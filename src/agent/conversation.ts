@@ -3,7 +3,7 @@ import { Asker, type AskerOptions, type Reply } from './asker.ts';
 import { Halt, type Block, type LoopEvent, type MessageEvent, type NoteEvent } from './events.ts';
 import { Rejected, TooLarge } from './failures.ts';
 import { apply, bytesOf, imagesIn, pruned, textIn, type History } from './history.ts';
-import { fitPictures } from './pictures.ts';
+import { fitPictures, packPictures } from './pictures.ts';
 import { SUMMARY_REQUEST } from './prompt.ts';
 import { buildRequest, type Preamble, type Purpose } from './request.ts';
 
@@ -48,7 +48,9 @@ export class Conversation {
   }
 
   async tell(content: Block[]): Promise<void> {
-    this.#record({ type: 'message', role: 'user', content: await fitPictures(content) });
+    const event: MessageEvent = { type: 'message', role: 'user', content: await fitPictures(content) };
+    this.#emit(event);
+    this.#history = apply(this.#history, { ...event, content: await packPictures(event.content) });
   }
 
   /** The model's next whole reply, which joins the history unless it is a refusal. */

@@ -121,16 +121,8 @@ export class Loop {
   }
 
   async #look(): Promise<{ blocks: (TextBlock | ImageBlock)[]; stop?: Stop }> {
-    const { gate, signal } = this.#context;
-    try {
-      signal.throwIfAborted();
-      const { look, stop } = await gate.look(signal);
-      return { blocks: look ? [...look.notes.map(textBlock), imageBlock(look.picture)] : [], stop };
-    } catch (error) {
-      // What is to be told must still be recorded. The abort is met again before the next request.
-      if (signal.aborted) return { blocks: [] };
-      throw error;
-    }
+    const { look, stop } = await this.#context.gate.look(this.#context.signal);
+    return { blocks: look ? [...look.notes.map(textBlock), imageBlock(look.picture)] : [], stop };
   }
 }
 

@@ -1,3 +1,4 @@
+import sharp from 'sharp';
 import { imageBlock, textBlock, type ImageBlock } from '../actions/wire.ts';
 import type { Block } from './events.ts';
 import { imagesIn, mapParts } from './history.ts';
@@ -25,9 +26,34 @@ export async function fitPictures(content: Block[]): Promise<Block[]> {
 }
 
 async function asJpeg({ source }: ImageBlock): Promise<ImageBlock> {
-  const { default: sharp } = await import('sharp');
   const { data, info } = await sharp(Buffer.from(source.data, 'base64'))
     .jpeg({ quality: 75 })
     .toBuffer({ resolveWithObject: true });
   return imageBlock({ bytes: data, mediaType: 'image/jpeg', width: info.width, height: info.height });
+}
+
+/**
+ * `content` as it is sent: each PNG as lossless WebP, which has the same pixels in well under half the bytes.
+ * That repays the encoding, because a picture is uploaded again with every later turn. The same PNG always
+ * gives the same bytes, so a history that is rebuilt from the journal's PNGs is the one that was sent.
+ */
+export async function packPictures(content: readonly Block[]): Promise<Block[]> {
+  const pngs = imagesIn(content).filter(({ source }) => source.media_type === 'image/png');
+  const packed = new Map<Block, ImageBlock>(
+    await Promise.all(pngs.map(async (image) => [image, await asWebp(image)] as const)),
+  );
+  return mapParts(content, (part) => packed.get(part) ?? part);
+}
+
+async function asWebp(image: ImageBlock): Promise<ImageBlock> {
+  // Below this effort a screenshot can come out larger than its PNG. Above it, only the time grows.
+  const webp = sharp(Buffer.from(image.source.data, 'base64')).webp({
+    lossless: true,
+    effort: 2,
+    quality: 50,
+  });
+  const data = (await webp.toBuffer()).toString('base64');
+  if (data.length >= image.source.data.length) return image;
+  // No other part of deskhand meets this type, so the shared block does not list it.
+  return { type: 'image', source: { type: 'base64', media_type: 'image/webp' as never, data } };
 }

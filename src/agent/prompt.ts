@@ -50,6 +50,9 @@ function facts({ view, isolated, applications, hosts, tools }: Surroundings): st
       ? "The user's files are in /workspace, which is also the home folder. Nothing outside it can be opened or saved."
       : "This is the user's own display. Touch nothing that the task does not need.",
     isolated && (hosts.length ? `The browser can reach only: ${hosts.join(', ')}.` : 'There is no network.'),
+    isolated &&
+      hosts.length > 0 &&
+      "The browser's address bar does not search, and downloads land in /workspace. In its upload dialog Enter cancels: type the path, then press alt+o.",
     tools.includes('bash') && 'bash runs in /workspace with no display, so it cannot start applications.',
     tools.length > 0 && 'An application does not notice when another tool changes a file that it has open.',
   ].filter((fact): fact is string => Boolean(fact));

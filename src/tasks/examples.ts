@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import sharp from 'sharp';
 import { viewOf, type ImageLimits } from '../actions/geometry.ts';
 import { imageBlock, textBlock } from '../actions/wire.ts';
 import type { Block } from '../agent/events.ts';
@@ -9,7 +10,6 @@ import type { Example } from './options.ts';
 export async function exampleBlocks(examples: readonly Example[], limits: ImageLimits): Promise<Block[]> {
   const blocks: Block[] = [];
   for (const [index, { image, note = '' }] of examples.entries()) {
-    const { default: sharp } = await import('sharp');
     try {
       const source = sharp(await readFile(image), { autoOrient: true });
       const { picture } = viewOf((await source.metadata()).autoOrient, limits);

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { ZodType } from 'zod';
+import { EDITOR_TOOL } from '../actions/parse.ts';
 import type { Block } from '../agent/events.ts';
 import { NO_HISTORY, type History } from '../agent/history.ts';
 import { chooseModel, type Model } from '../agent/models.ts';
@@ -66,8 +67,7 @@ export async function prepare(
   // The run may be resumed from another folder.
   if (desktop.policy && !isPreset(desktop.policy)) desktop.policy = resolve(desktop.policy);
   const { clientOptions, customTools = [], ...driver } = setup;
-  if (customTools.some(({ name }) => name === REPORT_TOOL.name))
-    throw new UsageError(`The tool name "${REPORT_TOOL.name}" is deskhand's own.`);
+  checkNames(customTools.map(({ name }) => name));
   const model = chooseModel(settings);
 
   const passwords = new Map<string, string>();
@@ -101,6 +101,16 @@ async function withSecrets(desktop: DesktopOptions, names: string[]): Promise<st
   const { secrets = [] } = desktop;
   const added = names.filter((name) => !secrets.some((spec) => spec.split('@')[0] === name));
   return [...secrets, ...added.map((name) => (only ? `${name}@${only}` : name))];
+}
+
+function checkNames(names: string[]): void {
+  const taken = ['computer', 'open', 'bash', EDITOR_TOOL, REPORT_TOOL.name];
+  for (const name of names) {
+    if (taken.includes(name)) throw new UsageError(`There already is a tool named "${name}".`);
+    if (!/^[\w-]{1,64}$/.test(name))
+      throw new UsageError(`"${name}" is no tool name: use letters, digits, _ and -.`);
+    taken.push(name);
+  }
 }
 
 function checked<Value>(schema: ZodType<Value>, value: unknown): Value {

@@ -59,7 +59,7 @@ export async function prepareResume(
     );
 
   const records = recordsUpTo(last);
-  const history = rebuildHistory(records);
+  const history = await rebuildHistory(records);
   const steps = new Map(
     records.flatMap(({ entries }) => stepsOf(entries, '')).map((step) => [step.toolUseId, step]),
   );
@@ -75,9 +75,7 @@ export async function prepareResume(
     results: callsIn(history.messages.at(-1)?.content).map((call) => resultFrom(call, steps.get(call.id))),
     unknown: lastCalls.flatMap(({ id }) => {
       const step = steps.get(id);
-      return step?.status === 'unknown'
-        ? [`${step.tool} ${oneLine(JSON.stringify(step.input))} (${id})`]
-        : [];
+      return step && isUncertain(step) ? [`${step.tool} ${oneLine(JSON.stringify(step.input))} (${id})`] : [];
     }),
   });
 }
@@ -111,6 +109,13 @@ function recordsUpTo(last: PastRecord): PastRecord[] {
 function isStillThere(target: string, workspace: string): boolean {
   const isFile = /[./]/.test(target) && !target.includes('://');
   return !isFile || existsSync(resolve(workspace, target.replace(/^\/workspace\//, '')));
+}
+
+/** Begun, and then cut off by a crash, an interruption or the desktop's end. */
+function isUncertain({ status, decision, stop }: Step): boolean {
+  const cutOff =
+    status === 'error' && decision !== null && (stop?.source === 'human' || stop?.source === 'environment');
+  return status === 'unknown' || cutOff;
 }
 
 /** For a process that died before it could tell the model. */

@@ -2,6 +2,7 @@ import type { Picture } from '../actions/action.ts';
 import { imageBlock, type ImageBlock } from '../actions/wire.ts';
 import type { Block, MessageEvent, NoteEvent } from '../agent/events.ts';
 import { apply, mapParts, NO_HISTORY, type History } from '../agent/history.ts';
+import { packPictures } from '../agent/pictures.ts';
 import type { Entry, MessageEntry } from '../journal/entries.ts';
 import { readPicture } from '../journal/read.ts';
 import type { Run } from '../runtime/ports.ts';
@@ -42,7 +43,9 @@ export function messageEntry(event: MessageEvent, { journal, gate }: Run): Messa
 }
 
 /** The history that these records end with, oldest first. Only the pictures that it still holds are read. */
-export function rebuildHistory(records: readonly { runId: string; entries: Entry[] }[]): History {
+export async function rebuildHistory(
+  records: readonly { runId: string; entries: Entry[] }[],
+): Promise<History> {
   let history = NO_HISTORY;
   for (const { runId, entries } of records) {
     for (const entry of entries) {
@@ -58,9 +61,9 @@ export function rebuildHistory(records: readonly { runId: string; entries: Entry
     const { runId = '', path } = source as unknown as Reference;
     return imageBlock(readPicture(runId, path) as Picture);
   };
-  const messages = history.messages.map(({ role, content }) => ({
+  const messages = history.messages.map(async ({ role, content }) => ({
     role,
-    content: mapParts(content, (part) => (part.type === 'image' ? load(part) : part)),
+    content: await packPictures(mapParts(content, (part) => (part.type === 'image' ? load(part) : part))),
   }));
-  return { ...history, messages };
+  return { ...history, messages: await Promise.all(messages) };
 }

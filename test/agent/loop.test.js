@@ -1,5 +1,7 @@
+import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { HALT_TEXT } from '../../src/actions/wire.ts';
+import { readPicture } from '../../src/journal/read.ts';
 import { click, member, screenshot, textOf, tool } from '../support/blocks.js';
 import { say, think } from '../support/model.js';
 import { blocksIn, imageCount, mark, sharedDesktop } from '../support/tasks.js';
@@ -50,6 +52,16 @@ describe('a turn', () => {
     expect(entries.find(({ role }) => role === 'assistant').seq).toBeLessThan(intent.seq);
     expect(intent.requestId).toBe(model.requests[0].id);
     expect(JSON.stringify(entries)).not.toContain('base64');
+  });
+
+  test('sends the very pixels that the journal holds, in fewer bytes', async () => {
+    const { summary, entries, model } = await desk.run(['Done.']);
+
+    const stored = readPicture(summary.runId, entries.find(({ topic }) => topic === 'look').screenshot).bytes;
+    const sent = Buffer.from(model.lastBlocks().at(-1).source.data, 'base64');
+    const pixels = (bytes) => sharp(bytes).removeAlpha().raw().toBuffer();
+    expect((await pixels(sent)).equals(await pixels(stored))).toBe(true);
+    expect(sent.length).toBeLessThan(stored.length);
   });
 
   test('streams the model’s words and thinking', async () => {

@@ -1,0 +1,72 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { liftPasswords } from '../../src/tasks/credentials.ts';
+import { runTask } from '../../src/tasks/run.ts';
+import { type } from '../support/blocks.js';
+import { startModel } from '../support/model.js';
+import { serve } from '../support/pages.js';
+
+const P = '{{secret:ROBOT_PASSWORD}}';
+const wrapped = (body) => `Log in. <robot_credentials>${body}</robot_credentials> Then go on.`;
+
+test.for([
+  ['\nusername: ada\npassword: s3 cr:et$& \n', `\nusername: ada\npassword: ${P} \n`, 's3 cr:et$&'],
+  ['\r\nUser = ada\r\nPASSWORD = hunter22\r\n', `\r\nUser = ada\r\nPASSWORD = ${P}\r\n`, 'hunter22'],
+  ['username: ada, password: hunter22', `username: ada, password: ${P}`, 'hunter22'],
+  ['password: hunter22, username: ada', `password: ${P}, username: ada`, 'hunter22'],
+  [
+    '<username>ada</username><password>a<b>c</password>',
+    `<username>ada</username><password>${P}</password>`,
+    'a<b>c',
+  ],
+  ['{"user": "ada", "password": "hunter 22"}', `{"user": "ada", "password": "${P}"}`, 'hunter 22'],
+  ['db_password: it\'s "x"', `db_password: ${P}`, 'it\'s "x"'],
+])('lifts the password out of %j', ([body, lifted, value]) => {
+  const found = new Map();
+
+  expect(liftPasswords(wrapped(body), found)).toBe(wrapped(lifted));
+  expect([...found]).toEqual([['ROBOT_PASSWORD', value]]);
+});
+
+test('gives each password a name of its own, and leaves placeholders and other text alone', () => {
+  const found = new Map();
+  const text = `Type "password: none". ${wrapped('password: first\npin: 12345\npassword: {{secret:MINE}}')}`;
+
+  expect(liftPasswords(text, found)).toBe(
+    text.replace('first', P).replace('12345', '{{secret:ROBOT_PASSWORD_2}}'),
+  );
+});
+
+test('refuses credentials in which it cannot tell the password, without quoting them', () => {
+  expect(() => liftPasswords(wrapped('ada / hunter22'), new Map())).toThrow(/^(?!.*hunter22).*"password: …"/);
+});
+
+test('a task’s password reaches its one allowed site, and neither the model nor the disk', async () => {
+  const site = await serve(({ method }) =>
+    method === 'POST'
+      ? '<h1>Welcome</h1>'
+      : '<form method=post><input type=password name=p autofocus></form>',
+  );
+  onTestFinished(() => site.close());
+  const model = await startModel([[type(`${P}\n`)], 'Logged in.']);
+
+  const summary = await runTask(
+    {
+      task: `${wrapped('password: hunter22x')} (hunter22x is new.)`,
+      allowSend: [site.host],
+      open: [site.url],
+    },
+    { clientOptions: model.clientOptions },
+  );
+
+  const stored = readdirSync(process.env.DESKHAND_HOME, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'latin1'));
+  expect(summary.status).toBe('done');
+  expect(site.requests.map(({ body }) => body)).toContain('p=hunter22x');
+  expect(model.requests[0].body.system[0].text).toContain(`<robot_credentials>\n${P} for ${site.host}\n`);
+  expect([JSON.stringify(model.requests), ...stored].filter((text) => text.includes('hunter22x'))).toEqual(
+    [],
+  );
+});
