@@ -68,5 +68,5 @@ export interface Gate {
   /** Waits for held requests, then says which sends were tried and stayed refused. */
   refusedSends(signal?: AbortSignal): Promise<Stop[]>;
   /** A person takes the desktop: the running batch is voided, and new ones wait until it is handed back. */
-  takeOver(person: string): Promise<{ handBack(): void }>;
+  takeOver(person: string): Promise<{ handBack: () => void }>;
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Picture } from '../actions/action.ts';
 import { fitInto, intersection, type Rect, type Size, union } from '../actions/geometry.ts';
@@ -9,6 +10,8 @@ import { Turns } from './waiting.ts';
 
 /** How often to try for a frame whose masks hold still, before covering all the ground that they moved over. */
 const ATTEMPTS = 3;
+/** Chromium reports where moving text is up to this long after painting it, and nothing signals that it has. */
+const REPORT_LAG_MS = 100;
 
 interface Guarded {
   frame: Frame;
@@ -84,6 +87,8 @@ export class ScreenGuard {
         return { frame, masks };
       }
       if (searches.push(masks) === ATTEMPTS) return { frame, masks: swept(searches.flat(), desktop.size) };
+      if (found.length > 0 && !isDeepStrictEqual(masks, known))
+        await sleep(REPORT_LAG_MS, undefined, { signal });
     }
   }
 }

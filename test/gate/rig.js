@@ -73,8 +73,8 @@ export async function rig({ secrets = [], values = {}, parts = {}, ...options } 
     observer,
     journal,
     batch: (...blocks) => gate.batch(blocks),
-    entries: async (type) => (await readEntries(journal.runId)).filter((entry) => entry.type === type),
-    steps: async () => (await showRun(journal.runId)).steps,
+    entries: async (type) => readEntries(journal.runId).filter((entry) => entry.type === type),
+    steps: async () => showRun(journal.runId).steps,
     /** Puts a request to the warden, as a page's script would make it. */
     request: (method, url, { body = '', headers, signal = new AbortController().signal } = {}) =>
       gate.warden.judge({

@@ -27,9 +27,8 @@ export function sharedDesk(configure) {
       return results;
     },
     see: async (...blocks) => pixelsOf((await desk.act(...blocks, screenshot())).at(-1)),
-    entries: async (type) =>
-      (await readEntries(desk.run.journal.runId)).filter((entry) => entry.type === type),
-    steps: async () => (await showRun(desk.run.journal.runId)).steps,
+    entries: async (type) => readEntries(desk.run.journal.runId).filter((entry) => entry.type === type),
+    steps: async () => showRun(desk.run.journal.runId).steps,
     /** The step that the journal says was denied. */
     denial: async () => (await desk.steps()).findLast(({ status }) => status === 'denied'),
     sends: () => [...desk.site.requests, ...desk.other.requests].filter(({ method }) => method !== 'GET'),
