@@ -76,7 +76,11 @@ export async function inputFacts(
   { target, seen, from }: Sight,
   typedBefore: string,
 ): Promise<Facts> {
-  const facts: Facts = { ...concealed(parts, seen), from: from && concealed(parts, from) };
+  const facts: Facts = {
+    ...concealed(parts, seen),
+    from: from && concealed(parts, from),
+    incomplete: seen.incomplete || from?.incomplete,
+  };
   const touched = action.kind === 'move' || action.kind === 'scroll' ? [] : [seen.path, from?.path];
   const named = touched.map((path) => path && pathIn(parts, path));
   if (target === 'focus') {

@@ -56,7 +56,7 @@ class RunGate implements OpenGate {
     this.#parts = parts;
     const screen = new ScreenGuard(parts);
     const approvals = new Approvals(parts, screen);
-    this.#pace = new Pace(parts, this.#traffic, () => {
+    this.#pace = new Pace(parts, screen, this.#traffic, () => {
       const outcome = this.#heedRefusals();
       if (outcome) throw new Halt(outcome);
     });

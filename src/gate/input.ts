@@ -11,7 +11,7 @@ import { failed, Halt, withRemark } from './outcome.ts';
 import type { Pace } from './pace.ts';
 import type { GateParts } from './parts.ts';
 import { doneText } from './perform.ts';
-import { cut, erases, leaves, refuseCompound } from './pieces.ts';
+import { cut, erases, refuseCompound } from './pieces.ts';
 import type { StepRecord } from './step-record.ts';
 import type { Traffic } from './traffic.ts';
 
@@ -55,9 +55,12 @@ export class GuardedInput {
       while (rest) {
         await this.#pace.ready(rest.kind === 'type' ? 'typing' : 'input', signal);
         const seen = await sight(this.#parts, rest, signal);
-        if ((seen.seen.incomplete || seen.from?.incomplete) && !leaves(rest)) throw new Halt(BUSY);
+
         const next = cut(rest, seen.seen);
         const finding = await this.#judge(next.piece, seen, signal);
+        // A slow application is not the model's fault, so this is an error and no denial.
+        const blind = finding.facts.incomplete && erases(next.piece);
+        if (blind || finding.decision.rule.endsWith('unanswered')) throw new Halt(BUSY);
         const whole = this.#touchesSecret(next.piece, finding, seen);
         await this.#perform(step, next.piece, finding, whole, signal);
         text = next.remark ?? (whole && erases(next.piece) ? ERASED : text);

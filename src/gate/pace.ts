@@ -1,5 +1,6 @@
 import type { Purpose } from '../desktop/ports.ts';
 import type { GateParts } from './parts.ts';
+import type { ScreenGuard } from './screen-guard.ts';
 import type { Traffic } from './traffic.ts';
 
 /** A send that is approved can lead to another. After this many the batch goes on beside them. */
@@ -8,12 +9,14 @@ const ROUNDS = 4;
 /** Holds the next action back until the last one has had its effect, on the screen and at the proxy. */
 export class Pace {
   readonly #parts: GateParts;
+  readonly #screen: ScreenGuard;
   readonly #traffic: Traffic;
   readonly #heedRefusals: () => void;
 
   /** `heedRefusals` throws if a refused request ends the running batch. */
-  constructor(parts: GateParts, traffic: Traffic, heedRefusals: () => void) {
+  constructor(parts: GateParts, screen: ScreenGuard, traffic: Traffic, heedRefusals: () => void) {
     this.#parts = parts;
+    this.#screen = screen;
     this.#traffic = traffic;
     this.#heedRefusals = heedRefusals;
   }
@@ -38,6 +41,10 @@ export class Pace {
   async watch(signal: AbortSignal): Promise<void> {
     const { policy, settle } = this.#parts;
     // With no host to send to, nothing can be held.
-    if (policy.hosts.length > 0) await this.ready(settle ? 'picture' : 'input', signal);
+    if (policy.hosts.length === 0) return;
+    // A picture usually follows, and then finds this wait done and itself already made.
+    await (settle
+      ? this.ready('picture', signal, () => this.#screen.shoot(signal))
+      : this.ready('input', signal));
   }
 }

@@ -26,12 +26,6 @@ export function erases(action: InputAction): boolean {
   return 'chord' in action && ordinary(action.chord).some((name) => /BackSpace|Delete/.test(name));
 }
 
-/** Whether an action only backs out of, or looks around in, an application. */
-export function leaves(action: InputAction): boolean {
-  if ('chord' in action) return /^(?:Escape|alt\+F4|ctrl\+w)$/.test(chordName(action.chord));
-  return action.kind === 'move' || action.kind === 'scroll';
-}
-
 /** In `Tab+Return` the second key would land on a control that no one has looked at. */
 export function refuseCompound(action: InputAction): void {
   const chord = 'chord' in action ? action.chord : 'hold' in action ? action.hold : [];

@@ -160,7 +160,9 @@ export class RequestWarden implements Warden {
         stop = refusalOf(review, `${this.#name(request)} was not sent.`);
         cause.rejected.set(digest, stop);
       }
-      return this.#refuse(held, decision.rule, denied(stop));
+      this.#refuse(held, decision.rule, denied(stop));
+      // The page can read this answer. The reviewer's words are for the model alone.
+      return `${this.#name(request)} was not approved, so it was not sent.`;
     });
   }
 

@@ -74,7 +74,7 @@ export async function rig({ secrets = [], values = {}, parts = {}, ...options } 
     journal,
     batch: (...blocks) => gate.batch(blocks),
     entries: async (type) => readEntries(journal.runId).filter((entry) => entry.type === type),
-    steps: async () => showRun(journal.runId).steps,
+    steps: async () => (await showRun(journal.runId)).steps,
     /** Puts a request to the warden, as a page's script would make it. */
     request: (method, url, { body = '', headers, signal = new AbortController().signal } = {}) =>
       gate.warden.judge({

@@ -44,8 +44,12 @@ test('denies the step that caused a request which is held during a later one', a
 test('tells the model with its next result of a refusal that came after the batch', async () => {
   const desk = await start();
   await desk.batch(click(1, 1));
-  await desk.request('POST', `${SITE}/send`);
+  desk.answer = () => ({ approved: false, reviewer: 'test', reason: 'Wrong customer.' });
+  const verdict = await desk.request('POST', `${SITE}/send`);
   const { results, statuses } = await desk.batch(screenshot());
+
+  expect(verdict.reason).not.toContain('Wrong customer');
+  expect(textOf(results[0])).toContain('Wrong customer');
 
   expect(statuses).toEqual(['ok']);
   expect(textOf(results[0])).toContain(`POST ${SITE}/send was not sent`);

@@ -28,7 +28,7 @@ export function sharedDesk(configure) {
     },
     see: async (...blocks) => pixelsOf((await desk.act(...blocks, screenshot())).at(-1)),
     entries: async (type) => readEntries(desk.run.journal.runId).filter((entry) => entry.type === type),
-    steps: async () => showRun(desk.run.journal.runId).steps,
+    steps: async () => (await showRun(desk.run.journal.runId)).steps,
     /** The step that the journal says was denied. */
     denial: async () => (await desk.steps()).findLast(({ status }) => status === 'denied'),
     sends: () => [...desk.site.requests, ...desk.other.requests].filter(({ method }) => method !== 'GET'),
