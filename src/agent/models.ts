@@ -36,6 +36,13 @@ const PRICES = new Map<string, Prices>([
   ['haiku-4-5', { input: 1, output: 5, cacheRead: 0.1 }],
 ]);
 
+/** The models whose prices are known, as the Claude API names them. */
+export const KNOWN_MODELS = [...PRICES].map(([name, { input, output }]) => ({
+  id: `claude-${name}`,
+  input,
+  output,
+}));
+
 /** The model's name inside any platform's id, which may add a region, a vendor, a date or a revision. */
 const NAME = /claude-([a-z]+-(\d+)(?:-(\d))?)(?:[-@]\d{8})?(?:-v\d+(?::\d+)?)?$/;
 

@@ -12,9 +12,11 @@ import type { Journal } from './ports.ts';
 import { retentionSetting } from './retention.ts';
 
 /** Takes a snapshot of the workspace, then opens a new run's journal with its first entry. */
-export async function startJournal(start: Omit<StartEntry, 'type' | 'format' | 'runId'>): Promise<Journal> {
+export async function startJournal({
+  runId = newRunId(new Date()),
+  ...start
+}: Omit<StartEntry, 'type' | 'format' | 'runId'> & { runId?: string }): Promise<Journal> {
   const retention = retentionSetting();
-  const runId = newRunId(new Date());
   const staged = join(stagingFolder(), runId);
   const folder = runFolder(runId);
   const store = Store.of(start.workspace);

@@ -1,5 +1,6 @@
 import type { ImageLimits, Size } from '../actions/geometry.ts';
-import type { Approver, CustomTool } from '../gate/ports.ts';
+import type { CustomTool } from '../gate/ports.ts';
+import type { Reviewer } from './ports.ts';
 
 export const DEFAULT_SIZE: Size = { width: 1280, height: 800 };
 
@@ -33,7 +34,7 @@ export interface DesktopOptions {
 /** What the program that drives a desktop adds. None of it is stored. */
 export interface Driver {
   /** Default: every question is answered no. */
-  approver?: Approver;
+  approver?: Reviewer;
   customTools?: CustomTool[];
   /** Default: the high tier. */
   imageLimits?: ImageLimits;

@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream';
 import type { View } from '../actions/geometry.ts';
-import type { Gate } from '../gate/ports.ts';
+import type { DeltaEvent } from '../agent/events.ts';
+import type { Approver, Gate } from '../gate/ports.ts';
 import type { Ending, RunSummary, StartEntry } from '../journal/entries.ts';
 import type { Journal } from '../journal/ports.ts';
 
@@ -25,6 +26,8 @@ export interface Run {
 }
 
 export type RunStart = Pick<StartEntry, 'surface' | 'task' | 'model' | 'parent'> & {
+  /** Default: a new one. A run that waits in a queue is named before it begins. */
+  runId?: string;
   /** Stored beside the desktop's own options. */
   options?: Record<string, unknown>;
 };
@@ -43,3 +46,16 @@ export interface Workstation extends AsyncDisposable {
   vnc(): Duplex;
   close(): Promise<void>;
 }
+
+/** Shows a desktop while it works. */
+export interface Onlooker {
+  /** A record has begun on the desktop. Nothing is opened yet. */
+  attend(station: Workstation, run: Run): void;
+  /** The model's words as they arrive, which the journal holds only once they are whole. */
+  hear(runId: string, delta: DeltaEvent): void;
+  /** The desktop is closing. */
+  leave(station: Workstation): void;
+}
+
+/** Whoever answers questions may watch as well, as a person at the console does. */
+export type Reviewer = Approver & { onlooker?: Onlooker };

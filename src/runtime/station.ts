@@ -84,11 +84,12 @@ export async function assemble({ options, driver, plan, screen, cleanup }: Begin
     secrets,
     settle,
   };
+  cleanup.add(() => approver?.onlooker?.leave(station));
   cleanup.add(() => records.abandon());
 
   const unopened = [...plan.targets];
   const close = (): Promise<void> => cleanup.run();
-  return {
+  const station: Workstation = {
     workspace,
     description: {
       view,
@@ -105,6 +106,7 @@ export async function assemble({ options, driver, plan, screen, cleanup }: Begin
         workspace,
         options: { ...options, workspace, ...start.options },
       });
+      approver?.onlooker?.attend(station, run);
       try {
         // The operator chose these, not the model, so they are no steps. Their requests still pass the gate.
         for (const target of unopened.splice(0)) {
@@ -130,4 +132,5 @@ export async function assemble({ options, driver, plan, screen, cleanup }: Begin
     close,
     [Symbol.asyncDispose]: close,
   };
+  return station;
 }

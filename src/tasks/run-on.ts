@@ -61,7 +61,10 @@ export async function runOn(
   let lastWords = '';
   let answered = false;
   const emit = (event: LoopEvent): void => {
-    if (event.type === 'delta') return tell(event);
+    if (event.type === 'delta') {
+      task.driver.approver?.onlooker?.hear(run.journal.runId, event);
+      return tell(event);
+    }
     answered ||= event.type === 'turn';
     if (event.type !== 'message') return run.journal.append(event);
     if (event.role === 'assistant') lastWords = textIn(event.content) || lastWords;

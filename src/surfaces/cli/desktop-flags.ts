@@ -1,6 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { Size } from '../../actions/geometry.ts';
-import { UsageError } from '../../errors.ts';
 import type { Approver } from '../../gate/ports.ts';
 import type { DesktopOptions } from '../../runtime/options.ts';
 
@@ -79,7 +78,7 @@ export async function approverFor({ approve }: DesktopFlags): Promise<Approver |
     case 'terminal':
       return (await import('./terminal-approver.ts')).terminalApprover();
     case 'console':
-      throw new UsageError('This version has no console. Use --approve terminal or --approve deny.');
+      return (await import('./console-approver.ts')).consoleApprover();
     case 'deny':
       return undefined;
   }

@@ -30,7 +30,7 @@ function dollars(value: string): number {
 const choice = (flags: string, description: string, choices: readonly string[]): Option =>
   new Option(flags, description).choices(choices);
 
-export function withLoopFlags(command: Command): Command {
+export function withLoopFlags(command: Command, json = 'print the result as one JSON object'): Command {
   return command
     .optionsGroup('Model:')
     .option('--model <id>', `the model (default: ${DEFAULT_MODEL})`)
@@ -47,7 +47,7 @@ export function withLoopFlags(command: Command): Command {
     .option('--max-turns <n>', `stop after this many replies (default: ${DEFAULT_MAX_TURNS})`, turns)
     .option('--max-cost <usd>', 'stop once this much is spent', dollars)
     .option('--check <command>', 'run this in the workspace afterwards; a non-zero status fails the run')
-    .option('--json', 'print the result as one JSON object')
+    .option('--json', json)
     .optionsGroup('Options:');
 }
 

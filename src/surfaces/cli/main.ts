@@ -5,6 +5,7 @@ import { doctorCommand } from './doctor.ts';
 import { execCommand } from './exec.ts';
 import { reportFailure } from './failure.ts';
 import { policyCommand } from './policy.ts';
+import { serveCommand } from './serve.ts';
 import { runsCommand } from './runs.ts';
 import { runCommands } from './run.ts';
 
@@ -17,6 +18,7 @@ const program = new Command('deskhand')
 demoCommand(program);
 runCommands(program);
 execCommand(program);
+serveCommand(program);
 policyCommand(program);
 doctorCommand(program);
 runsCommand(program);

@@ -58,7 +58,7 @@ export const viewerRequest = z.object({
     .describe('A random name that the viewer chose for its VNC connection.'),
 });
 export const batchRequest = z
-  .array(z.looseObject({ type: z.string() }))
+  .array(z.unknown(), 'A batch is a JSON array of content blocks.')
   .describe("An assistant message's content blocks.");
 export const runsQuery = z.strictObject({
   status: z.enum([...ENDINGS, 'damaged']).optional(),
