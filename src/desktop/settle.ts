@@ -17,6 +17,7 @@ const QUIET_MS = 20;
 const BLIND_QUIET_MS = 60;
 const OPENING_ROUNDS = 3;
 const TICK_MS = 5;
+const STEADY_TICKS = 4;
 /** Less processor time than this in one tick is housekeeping. */
 const WORK_MS = 0.25;
 
@@ -112,14 +113,15 @@ export class Settler {
     await this.read(PATIENCE.busy, signal);
     await this.#watchProcesses();
     const deadline = performance.now() + PATIENCE.busy;
-    do {
+    for (let idle = 0; idle < 2 && performance.now() < deadline;) {
       this.#activity.spent();
       // An application that is asleep only until the X server replies wakes within this round trip.
       await Promise.all([
         this.#echo.windowManager(PATIENCE.restless, signal),
-        sleep(2, undefined, { signal }),
+        sleep(1, undefined, { signal }),
       ]);
-    } while ((this.#activity.working() || this.#activity.spent() > 0) && performance.now() < deadline);
+      idle = this.#activity.working() || this.#activity.spent() > 0 ? 0 : idle + 1;
+    }
   }
 
   close(): void {
@@ -149,6 +151,7 @@ export class Settler {
     let workedAt = start - since > WATCH_MS + quiet ? -Infinity : start;
     let hardAt = -Infinity;
     let sampledAt = start;
+    let workedTicks = 0;
     let preparedAt = -Infinity;
     let preparing = false;
 
@@ -194,7 +197,9 @@ export class Settler {
       const span = sampling - sampledAt;
       sampledAt = sampling;
       if (spent >= WORK_MS && sampling > earliest - quiet) workedAt = sampling;
-      if (spent >= span / 2) hardAt = sampling;
+      // An application that keeps waiting for the X server uses little time itself, but some in every tick.
+      workedTicks = spent >= WORK_MS ? workedTicks + 1 : 0;
+      if (spent >= span / 2 || workedTicks >= STEADY_TICKS) hardAt = sampling;
     }
   }
 

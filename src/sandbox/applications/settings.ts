@@ -39,6 +39,8 @@ export const APPLICATION_ENV = {
   GSETTINGS_BACKEND: 'keyfile',
   GIO_USE_VFS: 'local',
   GDK_GL: 'disable',
+  // Otherwise LibreOffice fetches its whole window back from the X server for much of what it draws.
+  GDK_RENDERING: 'image',
   // An overlay scrollbar fades in and out, and cannot be seen when it is needed.
   GTK_OVERLAY_SCROLLING: '0',
 };
