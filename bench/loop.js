@@ -33,28 +33,27 @@ async function withModel(script, work) {
 async function referenceLoop(clientOptions) {
   const client = new Anthropic(clientOptions);
   const desktop = await startDesktop({ open: ['calc'] });
-  const messages = [{ role: 'user', content: task }];
+  async function picture() {
+    const [{ source }] = await desktop.act('screenshot');
+    // deskhand's PNGs are made for speed. At zlib's usual level they are smaller, which favours the reference.
+    const png = await sharp(Buffer.from(source.data, 'base64')).png({ compressionLevel: 6 }).toBuffer();
+    return { type: 'image', source: { ...source, media_type: 'image/png', data: png.toString('base64') } };
+  }
   const request = {
     model: 'claude-opus-5-6',
     max_tokens: 4096,
     tools: [{ type: 'computer_toolset_20260801' }],
   };
   try {
+    // Both loops start with a look at the screen.
+    const messages = [{ role: 'user', content: [{ type: 'text', text: task }, await picture()] }];
     for (;;) {
       const { content, stop_reason: reason } = await client.beta.messages.create({ ...request, messages });
       if (reason !== 'tool_use') return;
       const results = [];
       for (const call of content.filter(({ type }) => type === 'tool_use')) {
         const [result] = (await desktop.batch([call])).results;
-        const [{ source }] = await desktop.act('screenshot');
-        // deskhand's PNGs are made for speed. At zlib's usual level they are smaller, which favours the reference.
-        const png = await sharp(Buffer.from(source.data, 'base64')).png({ compressionLevel: 6 }).toBuffer();
-        results.push({
-          ...result,
-          content: [
-            { type: 'image', source: { ...source, media_type: 'image/png', data: png.toString('base64') } },
-          ],
-        });
+        results.push({ ...result, content: [await picture()] });
       }
       messages.push({ role: 'assistant', content }, { role: 'user', content: results });
     }

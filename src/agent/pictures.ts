@@ -50,7 +50,7 @@ async function asWebp(image: ImageBlock): Promise<ImageBlock> {
   const webp = sharp(Buffer.from(image.source.data, 'base64')).webp({
     lossless: true,
     effort: 2,
-    quality: 50,
+    quality: 75,
   });
   const data = (await webp.toBuffer()).toString('base64');
   if (data.length >= image.source.data.length) return image;

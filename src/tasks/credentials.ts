@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.ts';
 
-const BLOCK = /(<robot_credentials\b[^>]*>)(.*?)(?=<\/robot_credentials\s*>|$)/gis;
-const LABEL = String.raw`(?:pass(?:word|phrase|code|wd)?|pwd?|pin|secret|token|(?:api[ _-]?)?key)`;
+const BLOCK = /(<robot_credentials\b[^>]{0,200}>)(.*?)(?=<\/robot_credentials\s*>|$)/gis;
+const LABEL = String.raw`(?:pass(?:word|phrase|code|wd)?|pwd?|pin|t?otp|secret|token|(?:api[ _-]?)?key)`;
 const NEXT_LABEL = String.raw`[,;]?[ \t]+(?:user(?:name)?|login|e-?mail|url|site|host)[ \t]*[:=]`;
 
 /** `<password>…</password>`, or `password: …` with the value in quotes or up to the end of its line. */
@@ -10,6 +10,7 @@ const PASSWORD = new RegExp(
     String.raw`((?<![a-z{])${LABEL}["']?[ \t]*[:=]\s*)(?:(["'])([^\r\n]*?)\4(?=[\s,;}]|$)|([^\r\n]*?)(?=${NEXT_LABEL}|[ \t]*(?:[\r\n]|$)))`,
   'gi',
 );
+const MOST_CHARACTERS = 4000;
 const PLACEHOLDER = /\{\{secret:\w+\}\}/;
 
 /**
@@ -25,6 +26,10 @@ export function liftPasswords(text: string, found: Map<string, string>): string 
     return `{{secret:${name}}}`;
   };
   return text.replace(BLOCK, (_, opening: string, body: string) => {
+    if (body.length > MOST_CHARACTERS)
+      throw new UsageError(
+        `<robot_credentials> holds over ${MOST_CHARACTERS} characters. Is its end tag missing?`,
+      );
     const lifted = body.replace(
       PASSWORD,
       (_match, tag?: string, tagged?: string, label?: string, quote = '', quoted?: string, bare?: string) =>

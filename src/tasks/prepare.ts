@@ -31,12 +31,14 @@ export interface Past {
   unknown: string[];
 }
 
-/** A task that has been checked, and lacks only a desktop. Its texts hold no secret's value. */
+/** A task that has been checked, and lacks only a desktop. What the model is told holds no secret's value. */
 export interface Task {
   /** What to start the desktop with. */
   desktop: DesktopOptions;
   driver: Driver;
   settings: LoopOptions & Pick<Settings, 'check'>;
+  /** The check as it is run. In `settings`, which are stored, a secret in it is a placeholder. */
+  check: string | undefined;
   model: Model;
   client: Client;
   /** The task, or the message that a resumed run goes on with. */
@@ -84,7 +86,8 @@ export async function prepare(
       customTools: [REPORT_TOOL, ...customTools],
       imageLimits: model.imageLimits,
     },
-    settings: { ...settings, system: system && secrets.redact(system) },
+    settings: { ...settings, ...secrets.redactAll({ system, check: settings.check }) },
+    check: past && settings.check ? secrets.fill(settings.check) : settings.check,
     model,
     client: await connect(model, clientOptions, setup.signal),
     message: message && secrets.redact(message),

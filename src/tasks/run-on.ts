@@ -97,10 +97,7 @@ export async function runOn(
     });
     if (past && past.preamble !== stored.preamble) loop.conversation.unbind();
     const opening = openingOf(task, description, controls.sameDesktop ?? false);
-    ending = await workToVerdict(
-      { loop, run, station, check: settings.check, unsaved, ask, signal },
-      opening,
-    );
+    ending = await workToVerdict({ loop, run, station, check: task.check, unsaved, ask, signal }, opening);
   } catch (error) {
     // A desktop that has died has no windows to tell of.
     const left = await unsaved().catch(() => []);
@@ -108,7 +105,7 @@ export async function runOn(
     const foreseen = error instanceof Halt || error instanceof EnvironmentError;
     if (!signal.aborted && !foreseen && !(error instanceof UsageError && answered)) fault = error;
   }
-  const summary = await run.end(ending);
+  const summary = await run.end(redacted(ending, run));
   fault ??= listenerFailure.reason;
   if (fault) throw fault;
   return summary;
@@ -159,5 +156,15 @@ function endingAfter(error: unknown, { signal, stop }: Controls): Pick<Ending, '
   return {
     status: why.source === 'environment' || why.source === 'invalid_input' ? 'failed' : 'stopped',
     stop: why,
+  };
+}
+
+function redacted({ text, stop, check, unsaved, status }: Ending, { gate }: Run): Ending {
+  return {
+    status,
+    text: gate.redact(text),
+    stop: stop && { ...stop, reason: gate.redact(stop.reason) },
+    check: check && { ...check, command: gate.redact(check.command), output: gate.redact(check.output) },
+    unsaved: unsaved?.map((title) => gate.redact(title)),
   };
 }

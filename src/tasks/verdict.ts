@@ -1,5 +1,5 @@
 import { textBlock } from '../actions/wire.ts';
-import type { Block } from '../agent/events.ts';
+import { Halt, type Block } from '../agent/events.ts';
 import type { Loop, TurnEnd } from '../agent/loop.ts';
 import type { Ending } from '../journal/entries.ts';
 import type { Run, Workstation } from '../runtime/ports.ts';
@@ -28,11 +28,14 @@ export async function workToVerdict(work: Work, opening: Block[]): Promise<Endin
       next = [textBlock(answer)];
       continue;
     }
+    // A desktop that died while the model was writing has no unsaved windows either.
+    const { stop } = await work.run.gate.look(work.signal);
+    if (stop) throw new Halt(stop);
     const unsaved = await work.unsaved();
     if (!unsaved.length || reminded || (end.report && end.report.outcome !== 'done'))
       return judge(work, end, unsaved);
     reminded = true;
-    next = [textBlock(reminder(unsaved))];
+    next = [textBlock(work.run.gate.redact(reminder(unsaved)))];
   }
 }
 

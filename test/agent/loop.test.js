@@ -261,6 +261,20 @@ describe('a fault', () => {
     expect(model.requests).toHaveLength(requests);
   });
 
+  test('of 404 for a known model is the operator’s to mend', async () => {
+    await expect(desk.run([{ fault: { status: 404 } }])).rejects.toMatchObject({
+      name: 'UsageError',
+      message: expect.stringContaining('--model'),
+    });
+  });
+
+  test('of an address where nothing listens is given up early', async () => {
+    const client = (model) => (model.close(), model.clientOptions);
+    const { summary } = await desk.run([], { client });
+
+    expect(summary.stop.reason).toMatch(/after 3 attempts.*cannot be reached/);
+  });
+
   test('of 413 has a smaller history sent, which a resume sends too', async () => {
     const script = [[mark('a')], [mark('b')], [mark('c')], { fault: { status: 413 } }, [mark('d')], 'Done.'];
     const { summary, model, marks } = await desk.run(script);

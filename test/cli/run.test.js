@@ -3,13 +3,14 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { HALT_TEXT } from '../../src/actions/wire.ts';
 import { readEntries, showRun } from '../../src/journal/read.ts';
 import { key, member, textOf, tool, type } from '../support/blocks.js';
 import { deskhand, MAIN, startDeskhand } from '../support/cli.js';
 import { folder } from '../support/files.js';
 import { report, say, startModel } from '../support/model.js';
+import { descendants, isRunning, nameOf } from '../support/processes.js';
 
 const addLine = () => [key('ctrl+End'), type('Checked\n'), key('ctrl+s')];
 const read = (...path) => readFileSync(join(...path), 'utf8');
@@ -118,6 +119,30 @@ test.for([
   expect([status, stdout, stderr.trim().split('\n')]).toEqual([2, '', [expect.stringMatching(message)]]);
   expect([model.requests, existsSync(join(home, 'runs'))]).toEqual([[], false]);
 });
+
+test.for([
+  ['acts', [member('screenshot')]],
+  ['says that it is done', 'Done.'],
+])(
+  'an X server that dies before the model %s fails the run, with the environment as its source',
+  async ([, turn]) => {
+    const { env } = await startModel(async () => {
+      const server = descendants(child.pid).find((pid) => nameOf(pid) === 'Xtigervnc');
+      process.kill(server, 'SIGKILL');
+      await vi.waitUntil(() => !isRunning(server), { timeout: 60_000 });
+      return turn;
+    });
+    const child = startDeskhand(['run', 'Do it.', '--json'], { env });
+    const stdout = collect(child.stdout);
+
+    expect(await once(child, 'close')).toEqual([1, null]);
+    expect(JSON.parse(stdout())).toMatchObject({
+      status: 'failed',
+      stop: { source: 'environment' },
+      turns: 1,
+    });
+  },
+);
 
 describe('resume', () => {
   const append = (text) => tool('bash', { command: `echo ${text} >> log` });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { liftPasswords } from '../../src/tasks/credentials.ts';
-import { runTask } from '../../src/tasks/run.ts';
+import { resumeTask, runTask } from '../../src/tasks/run.ts';
 import { type } from '../support/blocks.js';
 import { startModel } from '../support/model.js';
 import { serve } from '../support/pages.js';
@@ -49,21 +49,28 @@ test('a task’s password reaches its one allowed site, and neither the model no
       : '<form method=post><input type=password name=p autofocus></form>',
   );
   onTestFinished(() => site.close());
-  const model = await startModel([[type(`${P}\n`)], 'Logged in.']);
+  const model = await startModel([[type(`${P}\n`)], 'Logged in.', 'Still in.']);
 
   const summary = await runTask(
     {
       task: `${wrapped('password: hunter22x')} (hunter22x is new.)`,
       allowSend: [site.host],
       open: [site.url],
+      check: 'echo hunter22x | grep -x hunter2.x',
     },
+    { clientOptions: model.clientOptions },
+  );
+
+  const resumed = await resumeTask(
+    summary.runId,
+    { message: wrapped('password: hunter22x') },
     { clientOptions: model.clientOptions },
   );
 
   const stored = readdirSync(process.env.DESKHAND_HOME, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'latin1'));
-  expect(summary.status).toBe('done');
+  expect([summary.status, resumed.status, model.rejections]).toEqual(['done', 'done', []]);
   expect(site.requests.map(({ body }) => body)).toContain('p=hunter22x');
   expect(model.requests[0].body.system[0].text).toContain(`<robot_credentials>\n${P} for ${site.host}\n`);
   expect([JSON.stringify(model.requests), ...stored].filter((text) => text.includes('hunter22x'))).toEqual(
