@@ -1,5 +1,6 @@
 import type { Size } from '../actions/geometry.ts';
 import { DEFAULT_SIZE } from '../runtime/options.ts';
+import { limitSettings } from '../sandbox/limits.ts';
 import { requireDesktop } from '../sandbox/packages.ts';
 import { startScreen, type Screen } from '../sandbox/screen.ts';
 
@@ -44,6 +45,7 @@ export class Spares {
     this.#refill = undefined;
     try {
       requireDesktop();
+      limitSettings();
       while (this.#screens.length < this.#wanted) this.#screens.push(startScreen(DEFAULT_SIZE));
     } catch {
       // The next task meets the same fault, and has someone to tell.

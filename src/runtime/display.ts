@@ -35,9 +35,11 @@ export function ownDisplay(screen: Screen, scratch: Scratch): Display {
 }
 
 /** Waits until the window manager has placed the panel, so that the first window fits beside it. */
-export async function panelShown(x: Connection, signal: AbortSignal): Promise<void> {
+export async function panelShown(x: Connection, signal: AbortSignal): Promise<'before' | 'now'> {
+  let when: 'before' | 'now' = 'before';
   for (const deadline = performance.now() + PANEL_LIMIT_MS; performance.now() < deadline;) {
-    if ((await x.numbers(x.root, '_NET_CLIENT_LIST')).length > 0) return;
+    if ((await x.numbers(x.root, '_NET_CLIENT_LIST')).length > 0) return when;
+    when = 'now';
     await sleep(2, undefined, { signal });
   }
   throw new EnvironmentError('The window manager or the panel did not start. Run "deskhand doctor --fix".');

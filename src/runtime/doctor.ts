@@ -1,7 +1,9 @@
+import { statSync } from 'node:fs';
 import { messageOf } from '../errors.ts';
 import { DESKTOP_PACKAGES, installPackages, requireDesktop, requireLinux } from '../sandbox/packages.ts';
 import { Scratch } from '../sandbox/scratch.ts';
-import { sandboxUser } from '../sandbox/sandbox.ts';
+import type { Sandbox } from '../sandbox/ports.ts';
+import { sandboxUser, startSandbox } from '../sandbox/sandbox.ts';
 import { startMachine } from './machine.ts';
 
 export interface Finding {
@@ -20,6 +22,21 @@ async function startsADesktop(): Promise<string> {
   }
 }
 
+/** As it holds for a workspace of this user's. A limit that the machine lacks stops no desktop. */
+async function limitOn(what: keyof ReturnType<Sandbox['limits']>): Promise<string> {
+  const scratch = new Scratch(statSync('/proc/self'));
+  try {
+    const sandbox = startSandbox({
+      command: ['cat'],
+      workspace: scratch.path,
+      stdio: ['pipe', 'ignore', 'ignore'],
+    });
+    return await sandbox.pid.then(() => sandbox.limits()[what]).finally(() => sandbox.stop());
+  } finally {
+    await scratch.remove();
+  }
+}
+
 /** Checks this machine step by step, as far as the first thing that is wrong. */
 export async function examine(fix: boolean): Promise<Finding[]> {
   const checks: Record<string, () => string | Promise<string>> = {
@@ -33,6 +50,9 @@ export async function examine(fix: boolean): Promise<Finding[]> {
       return Object.keys(DESKTOP_PACKAGES).join(', ');
     },
     sandbox: startsADesktop,
+    'memory limit': () => limitOn('memory'),
+    'process limit': () => limitOn('processes'),
+    'temporary disk limit': () => limitOn('temporary'),
   };
   const findings: Finding[] = [];
   for (const [name, check] of Object.entries(checks)) {

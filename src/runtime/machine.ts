@@ -68,8 +68,8 @@ export function startMachine(options: MachineOptions): Promise<Machine> {
       cleanup.add(() => closing.abort());
       // An application that fails to start from the panel shows as just that: nothing opens.
       screen.onLaunch = (name) => void opener.show(name, closing.signal).catch(() => {});
-      await panelShown(x, signal);
-      desktop.started();
+      // A screen that was started ahead has long since drawn its panel.
+      if ((await panelShown(x, signal)) === 'now' || !screen.aged) desktop.started();
     }
     return {
       desktop,

@@ -5,6 +5,7 @@ import { loadSecrets, type Secrets } from '../gate/secrets.ts';
 import { homeFolder } from '../home.ts';
 import { decideRequest } from '../policy/decide.ts';
 import { loadPolicy, type Policy } from '../policy/load.ts';
+import { limitSettings } from '../sandbox/limits.ts';
 import { oneLine } from '../text.ts';
 import { applicationFor, classify } from '../tools/open.ts';
 import type { OpenTarget } from '../tools/ports.ts';
@@ -84,6 +85,7 @@ async function targetOf(text: string, workspace: string | undefined, policy: Pol
 
 export async function planOf(options: DesktopOptions, driver: Driver): Promise<Plan> {
   checkScreen(options);
+  limitSettings();
   const given = options.workspace === undefined ? undefined : existingWorkspace(options.workspace);
   const policy = await loadPolicy({
     ...options,

@@ -27,6 +27,8 @@ export interface Sandbox {
   readonly pid: Promise<number | undefined>;
   /** Resolves with the exit status once every process inside has gone. */
   readonly exited: Promise<number>;
+  /** What holds a runaway inside, in words. Ask while it runs. */
+  limits: () => Record<'memory' | 'processes' | 'temporary', string>;
   /** Kills everything inside. */
   stop(): Promise<void>;
 }

@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
-import { lstatSync, readlinkSync, statSync } from 'node:fs';
+import { closeSync, lstatSync, readlinkSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { limitsFor } from './limits.ts';
 import { timeZone } from './locale.ts';
 import { PROXY_URL, WORKSPACE, type Sandbox, type SandboxOptions } from './ports.ts';
 import { seccompFilter } from './seccomp.ts';
@@ -26,6 +27,20 @@ socat -b 131072 TCP4-LISTEN:3128,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=2
   </dev/null >/dev/null 2>&1 &
 until grep -q ':0C38 ' /proc/net/tcp; do kill -0 $! || exit 127; done
 exec "$@"`;
+
+/**
+ * Joins the cgroups whose doors are the descriptors from $1 up to $2. Closes those, and all from $3 on, which are
+ * what deskhand itself inherited. The score has the kernel end an application, not deskhand, if memory runs out.
+ */
+const BEFORE_BWRAP = `
+{ echo 200 >/proc/self/oom_score_adj
+  for ((fd = $1; fd < $2; fd++)); do echo 0 >&$fd; done
+} 2>/dev/null
+for fd in /proc/self/fd/*; do
+  fd=\${fd##*/}
+  if ((fd >= $1 && fd < $2 || fd >= $3)); then exec {fd}>&-; fi
+done
+exec -c "\${@:4}"`;
 
 /**
  * Whose rights a sandbox has on the host. Root hands them to the workspace's owner, or to nobody where there
@@ -53,7 +68,8 @@ function staging(workspace: string, { uid, gid }: { uid: number; gid: number }):
   ].flat();
 }
 
-function systemMounts(): string[] {
+function systemMounts(temporaryBytes: number): string[] {
+  const tmpfs = (path: string): string[] => ['--size', String(temporaryBytes), '--tmpfs', path];
   const roots = ['/bin', '/sbin', '/lib', '/lib64'].flatMap((path) => {
     const found = lstatSync(path, { throwIfNoEntry: false });
     if (!found) return [];
@@ -68,7 +84,9 @@ function systemMounts(): string[] {
     optional.flatMap((path) => ['--ro-bind-try', path, path]),
     // Under root the user inside is still root outside, and could otherwise change the kernel's settings.
     ['--proc', '/proc', '--ro-bind', '/proc/sys', '/proc/sys'],
-    ['--dev', '/dev', '--tmpfs', '/tmp', '--perms', '0700', '--tmpfs', '/run/user'],
+    // The tmpfs that bwrap makes for /dev has no size.
+    ['--dev', '/dev', ...tmpfs('/dev/shm'), '--remount-ro', '/dev'],
+    [...tmpfs('/tmp'), '--perms', '0700', ...tmpfs('/run/user')],
   ].flat();
 }
 
@@ -109,7 +127,10 @@ export function startSandbox(options: SandboxOptions): Sandbox {
     '/etc/machine-id': `${'d'.repeat(32)}\n`,
     ...(proxy ? { [CA_FILE]: proxy.certificate } : {}),
   });
-  const [infoFd, filterFd, firstFileFd] = [stdio.length, stdio.length + 1, stdio.length + 2];
+  const inputs = [seccompFilter(user.uid === 0), ...files.map(([, content]) => content)];
+  const limits = limitsFor(user.uid === 0);
+  const infoFd = stdio.length + limits.doors.length;
+  const [filterFd, firstFileFd] = [infoFd + 1, infoFd + 2];
   const flags = [
     ['--unshare-all', '--unshare-user', '--cap-drop', 'ALL', '--hostname', 'desktop'],
     // Browsers keep their own sandboxes only for a user other than root.
@@ -117,7 +138,7 @@ export function startSandbox(options: SandboxOptions): Sandbox {
     // A new session keeps the sandbox from typing into our terminal.
     ['--die-with-parent', '--new-session'],
     ['--info-fd', String(infoFd), '--seccomp', String(filterFd)],
-    systemMounts(),
+    systemMounts(limits.temporaryBytes),
     files.flatMap(([path], index) => ['--file', String(firstFileFd + index), path]),
     workspace ? ['--bind', staged ? STAGE : workspace, WORKSPACE, '--chdir', WORKSPACE] : ['--chdir', '/'],
     proxy ? ['--ro-bind', proxy.socket, '/run/proxy.sock'] : [],
@@ -131,13 +152,17 @@ export function startSandbox(options: SandboxOptions): Sandbox {
     Object.entries(env).flatMap(([name, value]) => ['--setenv', name, value]),
   ].flat();
 
-  const inputs = [seccompFilter(user.uid === 0), ...files.map(([, content]) => content)];
   const child = spawn(
-    BWRAP,
+    '/bin/bash',
     [
+      // With a socket for its input, bash would take itself for a remote shell and run a .bashrc.
+      ...['--norc', '-c', BEFORE_BWRAP, 'bash'],
+      ...[stdio.length, infoFd, firstFileFd + files.length].map(String),
+      BWRAP,
       ...(staged ? staging(workspace, user) : []),
       ...flags,
       '--',
+      ...limits.inside,
       ...(proxy ? ['sh', '-c', WITH_BRIDGE, 'sh'] : []),
       ...command,
     ],
@@ -147,10 +172,11 @@ export function startSandbox(options: SandboxOptions): Sandbox {
       cwd: '/',
       // Ctrl-C is for deskhand, which still needs the desktop to let go of keys.
       detached: true,
-      stdio: [...stdio, 'pipe', ...inputs.map(() => 'pipe' as const)],
+      stdio: [...stdio, ...limits.doors, 'pipe', ...inputs.map(() => 'pipe' as const)],
       ...(asRoot && !staged && user),
     },
   );
+  for (const door of limits.doors) closeSync(door);
   // A sandbox that fails to start closes its pipes early. Its exit status says why.
   for (const pipe of child.stdio) pipe?.on('error', () => {});
   inputs.forEach((content, index) => (child.stdio[filterFd + index] as Writable | null)?.end(content));
@@ -159,6 +185,7 @@ export function startSandbox(options: SandboxOptions): Sandbox {
     child.once('error', () => resolve(127));
     child.once('exit', (status) => resolve(status ?? 137));
   });
+  const cleared = exited.then(limits.remove);
   const pid = text(child.stdio[infoFd] as Readable)
     .then((info) => (JSON.parse(info) as { 'child-pid': number })['child-pid'])
     .catch(() => undefined);
@@ -167,11 +194,12 @@ export function startSandbox(options: SandboxOptions): Sandbox {
     process: child,
     pid,
     exited,
+    limits: limits.describe,
     async stop() {
       // The kernel ends a namespace's other processes before its first one, which bwrap waits for.
       const first = await pid;
       if (first && child.exitCode === null && child.signalCode === null) kill(first);
-      await exited;
+      await cleared;
       for (const pipe of child.stdio) pipe?.destroy();
     },
   };

@@ -1,7 +1,7 @@
-import { spawn } from 'node:child_process';
 import { chownSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { startJanitor } from './janitor.ts';
 
 /** A socket's path holds 107 bytes, and the names in a scratch folder take up to this many. */
 const MAX_BASE_LENGTH = 107 - 45;
@@ -9,9 +9,8 @@ const MAX_BASE_LENGTH = 107 - 45;
 /** A private folder for one sandbox's sockets and settings. It goes when deskhand does, even on SIGKILL. */
 export class Scratch {
   readonly path: string;
+  readonly remove: () => Promise<void>;
   readonly #owner: { uid: number; gid: number };
-  readonly #removed: Promise<unknown>;
-  readonly #release: () => void;
 
   constructor(owner: { uid: number; gid: number }) {
     this.#owner = owner;
@@ -19,19 +18,7 @@ export class Scratch {
     const usable = tmpdir().length <= MAX_BASE_LENGTH && owner.uid === process.geteuid?.();
     this.path = mkdtempSync(join(usable ? tmpdir() : '/tmp', 'deskhand-'));
     this.#give(this.path);
-    // Its input ends when we close it or die. Detached, a signal to our process group spares it.
-    const janitor = spawn(
-      '/bin/sh',
-      ['-c', 'read _; rm -rf -- "$0" || { sleep 1; rm -rf -- "$0"; }', this.path],
-      {
-        env: {},
-        cwd: '/',
-        detached: true,
-        stdio: ['pipe', 'ignore', 'ignore'],
-      },
-    );
-    this.#removed = new Promise((resolve) => janitor.once('close', resolve).once('error', resolve));
-    this.#release = () => janitor.stdin.destroy();
+    this.remove = startJanitor('rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }', [this.path]);
   }
 
   /** Makes a folder that the owner can write, and returns its path. */
@@ -50,11 +37,6 @@ export class Scratch {
       this.#give(join(this.path, name, file));
     }
     return this.folder(name);
-  }
-
-  async remove(): Promise<void> {
-    this.#release();
-    await this.#removed;
   }
 
   #give(path: string): void {

@@ -16,6 +16,8 @@ exec 3>&1 5<&0
   read -r _
 }`;
 
+const PANEL_MS = 250;
+
 /** The X server, the window manager and the panel. They see no workspace, so one can be started ahead. */
 export interface Screen {
   readonly size: { width: number; height: number };
@@ -23,6 +25,8 @@ export interface Screen {
   readonly vncSocket: string;
   /** Resolves once the X server listens. The window manager and the panel follow. */
   readonly listening: Promise<void>;
+  /** True once the X server has listened for longer than the panel takes to draw itself. */
+  readonly aged: boolean;
   /** True once the X server has gone. */
   readonly ended: boolean;
   /** Called with an application's name when its launcher is clicked. */
@@ -63,6 +67,7 @@ export function startScreen(size: { width: number; height: number }): Screen {
     env: { DISPLAY: ':0' },
     stdio: ['pipe', 'pipe', 'pipe'],
   });
+  let upAt = Infinity;
   const screen: Screen = {
     size,
     xSocket: join(sockets, 'X0'),
@@ -70,6 +75,9 @@ export function startScreen(size: { width: number; height: number }): Screen {
     listening: whenUp(sandbox, 'desktop', (line) => {
       if (line.startsWith(LAUNCH_REQUEST)) screen.onLaunch?.(line.slice(LAUNCH_REQUEST.length));
     }),
+    get aged() {
+      return performance.now() - upAt > PANEL_MS;
+    },
     get ended() {
       return sandbox.process.exitCode !== null || sandbox.process.signalCode !== null;
     },
@@ -78,7 +86,7 @@ export function startScreen(size: { width: number; height: number }): Screen {
       await scratch.remove();
     },
   };
-  // Whoever uses the screen awaits this, but may not have come to it yet.
-  screen.listening.catch(() => {});
+  // Whoever uses the screen hears of a failure, but may not have come to it yet.
+  screen.listening.then(() => (upAt = performance.now())).catch(() => {});
   return screen;
 }
