@@ -10,6 +10,7 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const FOR_TESTS = {
   curl: '/usr/bin/curl',
   'x11-utils': '/usr/bin/xev',
+  sakura: '/usr/bin/sakura',
   xauth: '/usr/bin/xauth',
   xterm: '/usr/bin/xterm',
   xvfb: '/usr/bin/Xvfb',

@@ -12,7 +12,7 @@ const MAX_SIBLINGS = 500;
 export const LABEL_REACH = 50;
 const WIDEST_LETTER = 12;
 /** Stands in a text for a child object. */
-const EMBEDDED = /\ufffc/g;
+export const EMBEDDED = '\ufffc';
 
 export async function controlOf(scene: Scene, node: Accessible): Promise<Control> {
   const [role, name, bounds] = await Promise.all([node.role(), nameOf(node), scene.bounds(node)]);
@@ -32,7 +32,7 @@ async function wordsOf(node: Accessible): Promise<string> {
   // What a field holds is not its name.
   if (ENTRIES.has(await node.role()) || (await node.live.has('editable'))) return '';
   const length = (await node.property<number>('Text', 'CharacterCount')) ?? 0;
-  return length > 0 && length <= NAME_LIMIT ? (await node.text()).replace(EMBEDDED, '') : '';
+  return length > 0 && length <= NAME_LIMIT ? (await node.text()).replaceAll(EMBEDDED, '') : '';
 }
 
 /** The control that a click on the first of `lineage` activates: the button around an icon, a label's box. */

@@ -41,7 +41,9 @@ export async function fieldKind(
   if (where.url === undefined) {
     if (attributes.get('class') === 'OmniboxViewViews') return 'address';
     const description = await node.property<string>('Accessible', 'Description');
-    if (COMMAND.test(`${name} ${description}`)) return 'command';
+    // Thunar's field has no label but that of the expander around it.
+    const expander = await (await withRole(lineage, ['toggle button']))[0]?.name();
+    if (COMMAND.test(`${name} ${description} ${expander}`)) return 'command';
   }
   const hints = [
     name,
@@ -68,6 +70,8 @@ export async function contentOf(node: Accessible): Promise<Required<Pick<Field, 
   ]);
   // Offsets count characters, of which some take two places in a string.
   const index = (offset: number) => (offset < 0 ? value : Array.from(value).slice(0, offset).join('')).length;
-  const [start, end] = from === to ? [caret, caret] : [Math.min(from, to), Math.max(from, to)];
-  return { value, selection: [index(start), index(end)] };
+  if (from === to) return { value, selection: [index(caret), index(caret)] };
+  // The caret is at one end. If not, Chromium has converted the selection's offsets twice.
+  const place = from === caret || to === caret ? index : (offset: number) => index(index(offset));
+  return { value, selection: [place(Math.min(from, to)), place(Math.max(from, to))] };
 }

@@ -5,11 +5,12 @@ import { inState, those, withRole } from './accessible.ts';
 import { controlsLike } from './controls.ts';
 import { within } from './deadline.ts';
 import { FileViews } from './files.ts';
+import { formValues } from './forms.ts';
 import { Masker } from './masks.ts';
-import { describe, formValues, isTerminal } from './observe.ts';
+import { describe, isTerminal } from './observe.ts';
 import { Pages } from './page.ts';
 import { Toplevels } from './registry.ts';
-import { Targets } from './targets.ts';
+import { pageOf, Targets } from './targets.ts';
 import { BUTTONS } from './vocabulary.ts';
 
 export interface ObserverOptions {
@@ -79,10 +80,8 @@ export function createObserver({ buses, windows, applicationOf }: ObserverOption
         async (limit) => {
           const scene = window && (await targets.scene(window, limit.signal));
           if (!scene) return [];
-          const roots =
-            scene.toolkit === 'chromium' ? await scene.top.search({ roles: ['document web'], limit: 1 }) : [];
-          for (const root of roots)
-            await (await pages.around(root))?.catchUp(root, limit.until, limit.signal);
+          const root = await pageOf(scene);
+          if (root) await (await pages.around(root))?.catchUp(root, limit.until, limit.signal);
           return controlsLike(scene, like);
         },
         () => [],

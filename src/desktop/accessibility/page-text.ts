@@ -2,12 +2,12 @@ import { intersection, type Rect } from '../../actions/geometry.ts';
 import { withRole, type Accessible } from './accessible.ts';
 import { LABEL_REACH } from './controls.ts';
 import type { Limit } from './deadline.ts';
-import { chosenIn } from './observe.ts';
+import { chosenIn } from './forms.ts';
 import { framesOf, type Pages } from './page.ts';
 import { present, textPiece, wholePiece, type Passage, type Piece } from './passages.ts';
 import { without } from './rects.ts';
 import type { Scene } from './scene.ts';
-import { dialogOver } from './targets.ts';
+import { dialogOver, pageOf } from './targets.ts';
 import { BOXES, ENTRIES } from './vocabulary.ts';
 import { NAMED } from './widget-text.ts';
 
@@ -34,7 +34,11 @@ export class PageText {
   /** `unread` is where a page that does not answer may show more than its tree holds. */
   async read(scene: Scene, limit: Limit): Promise<{ passages: Passage[]; unread: Rect[] }> {
     const memory = this.#memories.get(scene.window.id);
-    const { nodes, frames, stuck, dialog } = await this.#survey(scene, memory?.frames ?? [], limit);
+    const { nodes, frames, stuck, dialog } = await this.#survey(
+      scene,
+      memory?.frames ?? present(await pageOf(scene)),
+      limit,
+    );
 
     const { application } = scene.top;
     const { turns } = application;

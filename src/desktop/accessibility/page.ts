@@ -1,5 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { intersection, type Point } from '../../actions/geometry.ts';
+import { intersection, type Point, type Rect } from '../../actions/geometry.ts';
 import { withRole, type Accessible } from './accessible.ts';
 import { centre } from './rects.ts';
 
@@ -17,6 +17,8 @@ const REPLY_MS = 40;
 /** How long a point is tested once the tree says that something is there. */
 const HIT_MS = 400;
 const WITNESSES = 4;
+/** In pixels. Trackers' frames and text for screen readers are smaller, and show nothing. */
+const SMALLEST = 4;
 
 /** The tab's page and the frames in it. */
 export class Page {
@@ -49,9 +51,10 @@ export class Page {
     const known = this.#witnesses.get(frame.path);
     if (known && (await this.#ask(frame, known, REPLY_MS, signal)) === 'own') return true;
     for (let round = 0; ; round++) {
-      const area = await frame.extents();
-      if (!area) return true;
-      const points = await witnessesIn(frame, round);
+      const [own, view] = await Promise.all([frame.extents(), this.root.extents()]);
+      const area = own && view && intersection(own, view);
+      if (!area || Math.min(area.width, area.height) < SMALLEST) return true;
+      const points = await witnessesIn(frame, area, round);
       const answers = [];
       for (const point of points.length > 0 ? points : [centre(area)]) {
         const answer = await this.#ask(frame, point, REPLY_MS * (round + 1), signal);
@@ -59,10 +62,10 @@ export class Page {
         answers.push(answer);
       }
       // Something else lies on top of all of it.
-      if (answers.every((answer) => answer === 'other')) return true;
+      if (round > 0 && answers.every((answer) => answer === 'other')) return true;
       // A blank frame has nothing to hit. It has now had a test's time to say otherwise.
-      if (points.length === 0 && (await witnessesIn(frame, round)).length === 0) return true;
-      if (performance.now() >= until) return false;
+      if (points.length === 0 && (await witnessesIn(frame, area, round)).length === 0) return true;
+      if (round > 0 && performance.now() >= until) return false;
     }
   }
 
@@ -140,13 +143,15 @@ export async function framesOf(node: Accessible): Promise<Accessible[]> {
 }
 
 /** Points spread over what a frame shows, others in each round. The last object comes first: it is on top. */
-async function witnessesIn(frame: Accessible, round: number): Promise<Point[]> {
-  const [area, nodes] = await Promise.all([frame.extents(), frame.search({ state: 'showing' })]);
+async function witnessesIn(frame: Accessible, area: Rect, round: number): Promise<Point[]> {
+  // A search with a limit stops early, and the first few objects nearly always do.
+  const limit = round === 0 ? WITNESSES * 4 : 0;
+  const nodes = await frame.search({ state: 'showing', limit });
   const step = Math.ceil(nodes.length / WITNESSES);
   const chosen = nodes.reverse().filter((_, index) => index % step === round % step);
   const rects = await Promise.all(chosen.map((node) => node.extents()));
   return rects.flatMap((rect) => {
-    const shown = rect && area && intersection(rect, area);
-    return shown ? centre(shown) : [];
+    const shown = rect && intersection(rect, area);
+    return shown && Math.min(shown.width, shown.height) >= SMALLEST ? centre(shown) : [];
   });
 }

@@ -10,6 +10,9 @@ const BATCH = 40;
 /** Their descendants scroll in and out of view with no event. */
 const SCROLLING = new Set(['viewport', 'document frame']);
 
+/** Whatever they hold has no text and takes no click of its own. */
+const LEAVES = new Set(['push button', 'label', 'icon', 'separator', 'scroll bar', 'ruler']);
+
 /** One window for the length of one question. */
 export class Scene {
   readonly window: WindowInfo;
@@ -109,8 +112,13 @@ export class Scene {
 
   async #children(parent: Accessible, state: 'showing' | 'visible'): Promise<Accessible[]> {
     this.signal.throwIfAborted();
-    const [role, silent] = await Promise.all([parent.role(), parent.has('managesDescendants')]);
-    const node = silent || SCROLLING.has(role) ? parent.live : parent;
+    const [role, silent] = await Promise.all([parent.role(), parent.cached.has('managesDescendants')]);
+    // LibreOffice does not announce the panes that freezing rows adds.
+    const panes = this.toolkit === 'libreoffice' && role === 'scroll pane';
+    const volatile = silent || panes || SCROLLING.has(role);
+    // Menus announce themselves wherever they are, and have hundreds of items.
+    const node = volatile ? parent.live : role === 'menu bar' ? parent.cached : parent;
+    if (LEAVES.has(role)) return [];
     const count = await node.childCount();
     if (count === 0 || (await this.isSheet(node))) return [];
     if (count > MANY) return this.#inView(node.live, count);
@@ -125,7 +133,7 @@ export class Scene {
     if (this.toolkit !== 'libreoffice') return false;
     const pair = `${parentRole} > ${await child.role()}`;
     if (pair === 'filler > panel') return !(await child.cached.attributes()).has('toolkit');
-    return pair === 'panel > paragraph' || pair === 'document spreadsheet > table';
+    return pair === 'panel > paragraph' || pair.includes('document spreadsheet');
   }
 
   /** The children of a long list or document that show, found outwards from one that does. */

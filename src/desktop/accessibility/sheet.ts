@@ -1,12 +1,16 @@
 import { intersection, union, type Rect } from '../../actions/geometry.ts';
 import type { Accessible } from './accessible.ts';
+import { Unanswered } from './bus.ts';
 import { present, type Passage } from './passages.ts';
+import { centre, grown } from './rects.ts';
 import type { Scene } from './scene.ts';
 
 /** Calc drops a cell's object some 15 s after handing it out. */
 const CELL_LIFE_MS = 12_000;
 /** Columns read beside the view, whose text can spill into it. */
 const SPILL = 3;
+/** In pixels. Nothing can be read in a smaller one. */
+const SMALLEST_CELL = 5;
 
 /**
  * Reads the cells of Calc's grid that show. Calc sends no event for many edits, so every cell is read
@@ -23,13 +27,18 @@ export class Sheets {
     }
     const area = await grid.extents();
     if (!area) return [];
-    const [first, last] = await Promise.all([
-      this.#corner(grid, area.x + 2, area.y + 2, 1),
-      this.#corner(grid, area.x + area.width - 2, area.y + area.height - 2, -1),
+    const { x, y, width, height } = grown(area, -2);
+    const [shownRows, shownColumns] = await Promise.all([
+      indicesBetween(y, y + height, async (at) => (await cellNear(grid, x, at, area)).row),
+      indicesBetween(x, x + width, async (at) => (await cellNear(grid, at, y, area)).column),
     ]);
-    if (!first || !last) return [];
-    const columns = range(Math.max(0, first.column - SPILL), last.column + SPILL);
-    const rows = range(first.row, last.row).map(async (row) => {
+    const [left = 0, right = 0] = [shownColumns[0], shownColumns.at(-1)];
+    const columns = [
+      ...range(Math.max(0, left - SPILL), left - 1),
+      ...shownColumns,
+      ...range(right + 1, right + SPILL),
+    ];
+    const rows = shownRows.map(async (row) => {
       const texts = await Promise.all(columns.map((column) => this.#text(grid, row, column)));
       return texts.flatMap((text, index): Passage[] => {
         if (text === '') return [];
@@ -41,24 +50,6 @@ export class Sheets {
       });
     });
     return (await Promise.all(rows)).flat();
-  }
-
-  /** The cell in a corner. The grid's lines belong to no cell, so it steps inwards until it meets one. */
-  async #corner(
-    grid: Accessible,
-    x: number,
-    y: number,
-    inwards: number,
-  ): Promise<{ row: number; column: number } | undefined> {
-    for (let step = 0; step < 4; step++) {
-      const cell = await grid.live.at({ x: x + step * inwards, y: y + step * inwards });
-      // Its index is no use: it overflows past row 131,072.
-      const [, letters, digits] = /([A-Z]+)(\d+)/.exec((await cell?.name()) ?? '') ?? [];
-      if (!letters) continue;
-      const column = Array.from(letters).reduce((sum, letter) => sum * 26 + parseInt(letter, 36) - 9, 0);
-      return { row: Number(digits) - 1, column: column - 1 };
-    }
-    return undefined;
   }
 
   async #text(grid: Accessible, row: number, column: number): Promise<string> {
@@ -81,6 +72,45 @@ export class Sheets {
     const shown = cells.flatMap((cell) => present(cell && area && intersection(cell, area)));
     return shown.length > 0 ? present(await scene.onScreen(grid, shown.reduce(union))) : [];
   }
+}
+
+/** The rows or columns that show between two pixels. A filter can hide any number of them in between. */
+async function indicesBetween(
+  from: number,
+  to: number,
+  indexAt: (pixel: number) => Promise<number>,
+): Promise<number[]> {
+  const split = async (low: number, first: number, high: number, last: number): Promise<number[]> => {
+    if ((last - first - 1) * SMALLEST_CELL <= high - low) return range(first + 1, last);
+    if (high - low <= SMALLEST_CELL) return [last];
+    const middle = (low + high) >> 1;
+    const index = await indexAt(middle);
+    return (await Promise.all([split(low, first, middle, index), split(middle, index, high, last)])).flat();
+  };
+  const [first, last] = await Promise.all([indexAt(from), indexAt(to)]);
+  return [first, ...(await split(from, first, to, last))];
+}
+
+/** The grid's edge belongs to no cell, so it steps towards the middle until it meets one. */
+async function cellNear(
+  grid: Accessible,
+  x: number,
+  y: number,
+  area: Rect,
+): Promise<{ row: number; column: number }> {
+  const middle = centre(area);
+  for (let step = 0; step < 4; step++) {
+    const cell = await grid.live.at({
+      x: x + step * Math.sign(middle.x - x),
+      y: y + step * Math.sign(middle.y - y),
+    });
+    // Its index is no use: it overflows past row 131,072.
+    const [, letters, digits] = /([A-Z]+)(\d+)/.exec((await cell?.name()) ?? '') ?? [];
+    if (!letters) continue;
+    const column = Array.from(letters).reduce((sum, letter) => sum * 26 + parseInt(letter, 36) - 9, 0);
+    return { row: Number(digits) - 1, column: column - 1 };
+  }
+  throw new Unanswered('Calc does not tell which cells it shows.');
 }
 
 function cellAt(grid: Accessible, row: number, column: number): Promise<Accessible | undefined> {

@@ -59,7 +59,7 @@ export class Targets {
   }
 
   async #hit(scene: Scene, point: Point, limit: Limit): Promise<Accessible | undefined> {
-    let node = await scene.at(point);
+    let node = (await barePageAt(scene, point)) ?? (await scene.at(point));
     const page = node && (await this.#pages.around(node));
     if (page) {
       // The browser's own dialogs stop the page and take every click.
@@ -120,6 +120,19 @@ async function menuItem(
     return target === 'focus' ? item.live.has('selected') : contains(bounds, target);
   });
   return items.at(-1);
+}
+
+/** The tab's page, if it is at the point and the browser has no bubble open. Quicker than walking down to it. */
+async function barePageAt(scene: Scene, point: Point): Promise<Accessible | undefined> {
+  const page = await pageOf(scene);
+  const [area, layers] = page ? await Promise.all([page.extents(), scene.top.childCount()]) : [];
+  return layers === 1 && area && contains(area, point) ? page : undefined;
+}
+
+/** The page of the tab in front. */
+export async function pageOf(scene: Scene): Promise<Accessible | undefined> {
+  if (scene.toolkit !== 'chromium') return undefined;
+  return (await scene.top.search({ state: 'showing', roles: ['document web'], limit: 1 }))[0];
 }
 
 /** One of Chromium's own dialogs, such as `alert()`'s, in front of the page. */

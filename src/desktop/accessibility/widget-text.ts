@@ -2,7 +2,7 @@ import type { Accessible } from './accessible.ts';
 import { textPiece, wholePiece, type Passage } from './passages.ts';
 import type { Scene } from './scene.ts';
 import type { Sheets } from './sheet.ts';
-import { BUTTONS, CHOICES, MENU_ITEMS } from './vocabulary.ts';
+import { BUTTONS, CHOICES, ENTRIES, MENU_ITEMS } from './vocabulary.ts';
 
 /** Objects that show their name. */
 export const NAMED: ReadonlySet<string> = new Set([
@@ -37,7 +37,9 @@ export async function widgetPassages(scene: Scene, sheets: Sheets): Promise<Pass
         textPiece(scene, node, each, undefined, offset),
       ]);
     const flows =
-      role !== 'label' && role !== 'table cell' && (role === 'terminal' || (await node.has('multiLine')));
+      role === 'text'
+        ? await node.has('multiLine')
+        : role !== 'label' && role !== 'table cell' && !ENTRIES.has(role);
     return [
       [flows ? textPiece(scene, node, text, await viewOf(node), offset) : wholePiece(scene, node, text)],
     ];
@@ -46,6 +48,7 @@ export async function widgetPassages(scene: Scene, sheets: Sheets): Promise<Pass
 }
 
 async function shownText(node: Accessible): Promise<{ text: string; offset: number }> {
+  if ((await node.role()) !== 'text') return { text: await node.text(), offset: 0 };
   const length = (await node.property<number>('Text', 'CharacterCount')) ?? 0;
   if (length === 0) return { text: '', offset: 0 };
   const area = length > LONG ? await node.extents() : undefined;
