@@ -46,7 +46,7 @@ export class XDesktop implements Desktop {
     try {
       await this.#perform(action, signal);
     } finally {
-      this.#settler.disturbed(action.kind);
+      this.#settler.disturbed(action);
     }
   }
 
@@ -91,7 +91,7 @@ export class XDesktop implements Desktop {
 
   async release(): Promise<boolean> {
     const held = await this.#pointer.up();
-    if (held) this.#settler.disturbed('mouse_up');
+    if (held) this.#settler.disturbed();
     return held;
   }
 
@@ -101,7 +101,7 @@ export class XDesktop implements Desktop {
 
   /** Notes that the panel has only just appeared, so that the first picture waits for it. */
   started(): void {
-    this.#settler.disturbed('move');
+    this.#settler.disturbed();
   }
 
   /** Waits for a window that has just been opened to finish drawing itself. */

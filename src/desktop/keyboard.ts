@@ -47,7 +47,7 @@ export class Keyboard {
       for (let start = 0; start < keysyms.length;) {
         const { chunk, missing } = nextChunk(keysyms, start, keymap);
         if (start > 0) await this.#catchUp(start, keysyms.length, signal);
-        if (missing.some((keysym) => !keymap.stroke(keysym))) keymap.lend(missing);
+        if (missing.some((keysym) => !keymap.stroke(keysym))) await this.#lend(keymap, missing, signal);
         for (const [index, keysym] of chunk.entries()) {
           if (reorders && couldOvertake(keysym, keysyms[start + index - 1]))
             await this.#settler.drained(signal);
@@ -86,7 +86,7 @@ export class Keyboard {
   #withChord(chord: Chord, signal: AbortSignal, use: (keycodes: number[]) => Promise<void>): Promise<void> {
     const keysyms = chord.map((key) => key.keysym);
     return this.#withKeymap(!keysyms.includes(CAPS_LOCK.keysym), signal, async (keymap) => {
-      keymap.lend([...new Set(keysyms.filter((keysym) => !keymap.owns(keysym)))]);
+      await this.#lend(keymap, [...new Set(keysyms.filter((keysym) => !keymap.owns(keysym)))], signal);
       await use([...new Set(keysyms.flatMap((keysym) => keycodesOf(keymap, keysym)))]);
       if (keymap.lending) await this.#settler.read(READ_LIMIT_MS, signal);
     });
@@ -118,6 +118,13 @@ export class Keyboard {
       if (locked) lock(lockedMods, lockedGroup);
       await this.#x.sync();
     }
+  }
+
+  /** Chromium hears of the change on a second connection, so a key sent at once could arrive before the news. */
+  async #lend(keymap: Keymap, keysyms: number[], signal: AbortSignal): Promise<void> {
+    if (keysyms.length === 0) return;
+    keymap.lend(keysyms);
+    for (let turn = 0; turn < 2; turn++) await this.#settler.read(READ_LIMIT_MS, signal);
   }
 
   /** Applications read the keymap late, so a lent key must keep its meaning until they have read it. */

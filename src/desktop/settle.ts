@@ -9,8 +9,11 @@ import type { WindowList } from './windows.ts';
 
 /** Nothing shows that a timer is pending, so a picture watches this long for one of up to 100 ms to fire. */
 const WATCH_MS = 112;
-/** A GTK file dialog enables its button 150 ms after the name last changed, and ignores Enter until then. */
-const DIALOG_WATCH_MS = 175;
+/**
+ * GTK's dialogs run on timers. A file dialog enables its button 150 ms after the name last changed, and ignores
+ * Enter until then. A button that a key activates shows as pressed for 250 ms before it acts.
+ */
+const DIALOG_WATCH_MS = { edit: 175, activate: 290 } as const;
 /** An application that means to draw does so within a frame at 60 Hz. */
 const QUIET_MS = 20;
 /** Where its processes cannot be seen, only a longer silence tells. */
@@ -48,7 +51,7 @@ export class Settler {
   readonly #echo: Echo;
   readonly #activity = new Activity();
   /** The last input, and how far it has been waited for. */
-  #last: { kind: InputAction['kind'] | 'open'; at: number; read: boolean; rested: boolean } | undefined;
+  #last: { action: InputAction | undefined; at: number; read: boolean; rested: boolean } | undefined;
   #restless = false;
 
   constructor(x: Connection, windows: WindowList, capture: Capture, signals: Signals) {
@@ -58,15 +61,16 @@ export class Settler {
     this.#echo = new Echo(x);
   }
 
-  disturbed(kind: InputAction['kind'] | 'open'): void {
-    this.#last = { kind, at: performance.now(), read: false, rested: false };
+  disturbed(action?: InputAction): void {
+    this.#last = { action, at: performance.now(), read: false, rested: false };
   }
 
   async settle(purpose: Purpose, signal: AbortSignal, prepare?: () => Promise<unknown>): Promise<void> {
     const last = this.#last;
     // Text must wait for a dialog that a click or a key opens late. Other input needs only the reaction itself.
     const watches =
-      purpose === 'picture' || (purpose === 'typing' && last?.kind !== 'type' && last?.kind !== 'move');
+      purpose === 'picture' ||
+      (purpose === 'typing' && last?.action?.kind !== 'type' && last?.action?.kind !== 'move');
     if (!last || (last.rested && !watches)) {
       if (purpose === 'picture' && this.#signals.waiting?.()) await this.#rest(0, signal, prepare);
       return;
@@ -78,8 +82,9 @@ export class Settler {
       if (asked - last.at < WATCH_MS) last.at += performance.now() - asked;
       last.read = true;
     }
-    const keyed = ['type', 'key'].includes(last.kind) && (await this.#windows.focused())?.type === 'dialog';
-    const watch = keyed ? DIALOG_WATCH_MS : watches ? WATCH_MS : 0;
+    const effect = last.action && keyEffect(last.action);
+    const inDialog = effect && (await this.#windows.focused())?.type === 'dialog';
+    const watch = inDialog ? DIALOG_WATCH_MS[effect] : watches ? WATCH_MS : 0;
     await this.#rest(last.at + watch, signal, prepare, last.at);
     last.rested = true;
     if (watches && this.#last === last) this.#last = undefined;
@@ -89,7 +94,7 @@ export class Settler {
   async opened(signal: AbortSignal): Promise<void> {
     for (let round = 0; round === 0 || (this.#restless && round < OPENING_ROUNDS); round++) {
       this.#restless = false;
-      this.disturbed('open');
+      this.disturbed();
       await this.settle('picture', signal);
     }
   }
@@ -212,4 +217,10 @@ export class Settler {
     const owner = window && (await this.#windows.owner(window));
     return owner ? [owner] : [];
   }
+}
+
+function keyEffect(action: InputAction): keyof typeof DIALOG_WATCH_MS | undefined {
+  if (action.kind === 'type') return /[\n ]$/.test(action.text) ? 'activate' : 'edit';
+  if (!('chord' in action)) return undefined;
+  return action.chord.some(({ name }) => ['Return', 'space', 'alt'].includes(name)) ? 'activate' : 'edit';
 }
