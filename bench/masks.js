@@ -69,7 +69,7 @@ export default async function (report, { quick }) {
       await desktop.settle('picture', signal);
       const figure = (work, ours, limit) =>
         report({
-          work: `${work}: ${screen}`,
+          work: [work, screen].join(': '),
           ours,
           unit: 'ms',
           ...(limit && { target: `under ${limit} ms`, met: median(ours) < limit }),

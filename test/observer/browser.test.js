@@ -22,8 +22,8 @@ afterAll(() => rig?.close());
 
 const MARK = [0, 0, 255];
 const SECOND_MARK = [0, 255, 255];
-const STYLE = `<style>body { font: 18px sans-serif } .mark { background: rgb(${MARK}); border: 0 }
-  .second { background: rgb(${SECOND_MARK}); border: 0 } .secret { color: ${SECRET} } .plain { color: ${PLAIN} }</style>`;
+const STYLE = `<style>body { font: 18px sans-serif } .mark { background: rgb(${MARK.join()}); border: 0 }
+  .second { background: rgb(${SECOND_MARK.join()}); border: 0 } .secret { color: ${SECRET} } .plain { color: ${PLAIN} }</style>`;
 
 async function show(body, routes = {}) {
   const site = await startSite({
@@ -112,7 +112,7 @@ describe('what a click would activate', () => {
       { name: '127.0.0.1' },
     );
     const site = await show(`<iframe src="${inner.url}/pay"></iframe>
-      <iframe srcdoc="<button style='background:rgb(${SECOND_MARK})'>Local</button>"></iframe>`);
+      <iframe srcdoc="<button style='background:rgb(${SECOND_MARK.join()})'>Local</button>"></iframe>`);
     expect(await atMark()).toMatchObject({ url: `${inner.url}/pay`, control: { name: 'Pay now' } });
     expect(await atMark(SECOND_MARK)).toMatchObject({ url: `${site.url}/`, control: { name: 'Local' } });
   });

@@ -74,7 +74,7 @@ export async function startRig(files = {}) {
         const middle = (axis) => found.map((point) => point[axis]).sort((a, b) => a - b)[found.length >> 1];
         if (found.length > 20) return { x: middle('x'), y: middle('y') };
       }
-      throw new Error(`Nothing on the screen has the colour ${colour}.`);
+      throw new Error(`Nothing on the screen has the colour ${colour.join()}.`);
     },
 
     async close() {
