@@ -168,7 +168,7 @@ async function pieceOf(
 
 /** Where the label of a check box or radio button can be. The tree gives its words and not its place. */
 async function aroundBox(box: Accessible): Promise<Rect[]> {
-  const [own, outer] = await Promise.all([box.extents(), (await box.parent())?.extents()]);
+  const [own, outer] = await Promise.all([box.extents(), box.parent().then((parent) => parent?.extents())]);
   if (!own || !outer) return present(outer);
   return present(
     intersection(outer, { ...outer, y: own.y - LABEL_REACH, height: own.height + 2 * LABEL_REACH }),
