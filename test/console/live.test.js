@@ -1,0 +1,199 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { click, key, screenshot, type } from '../support/blocks.js';
+import { folder } from '../support/files.js';
+import { say } from '../support/model.js';
+import { serve } from '../support/pages.js';
+import {
+  approval,
+  button,
+  expectSound,
+  heldTurn,
+  runIdOf,
+  sharedBrowser,
+  startRelay,
+  startServer,
+  startTask,
+  statusIs,
+  timeline,
+} from './support.js';
+
+const visit = sharedBrowser();
+
+/** How many colours the live desktop shows. A canvas that got no picture has one. */
+const coloursOnScreen = (page) =>
+  page
+    .locator('canvas')
+    .first()
+    .evaluate((canvas) => {
+      const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width || 1, canvas.height || 1);
+      return new Set(new Uint32Array(data.buffer)).size;
+    });
+
+test('starts a task, shows it live, follows it up on the same desktop, and stops it', async () => {
+  const workspace = folder({ 'notes.txt': 'Stock count\n' });
+  const saving = heldTurn([key('ctrl+s'), screenshot()]);
+  const server = await startServer([
+    [say('I will add the line.'), key('ctrl+End'), type('Checked\n')],
+    saving,
+    'The line is saved.',
+    [type('Signed\n'), key('ctrl+s')],
+    { content: [say('Next I would')], fault: { stream: 'hang' } },
+  ]);
+  const page = await visit(server.link);
+  await page.getByText('Your runs will be listed here.').waitFor();
+  expect(page.url()).not.toContain(server.token);
+  await expectSound(page, 'new-task');
+
+  await startTask(page, 'Add a line to the notes', {
+    Workspace: workspace,
+    'Open first': 'notes.txt',
+    'Most turns': '9',
+  });
+  await timeline(page).getByRole('button', { name: 'Type “Checked↵”' }).waitFor();
+  await timeline(page).getByText('I will add the line.').waitFor();
+  await expect.poll(() => coloursOnScreen(page)).toBeGreaterThan(20);
+  expect(await page.getByRole('list', { name: 'Progress' }).innerText()).toMatch(
+    /2 steps\s+1 turn\s+\$0\.\d+/,
+  );
+  await expectSound(page, 'running');
+
+  saving.release();
+  await statusIs(page, 'Done');
+  const first = runIdOf(page);
+  const [desktop] = await server.api('/state').then(({ desktops }) => desktops);
+  await expectSound(page, 'done');
+
+  await page.getByLabel('Follow-up message').fill('Now sign it');
+  await page.keyboard.press('Control+Enter');
+  // These words are in no entry of the journal: their reply never ends.
+  await timeline(page).getByText('Next I would').waitFor();
+  await timeline(page).getByText('Now sign it').waitFor();
+  expect((await server.api('/state')).desktops).toMatchObject([{ id: desktop.id, runId: runIdOf(page) }]);
+  expect(readFileSync(join(workspace, 'notes.txt'), 'utf8')).toBe('Stock count\nChecked\nSigned\n');
+
+  await button(page, 'Stop').click();
+  await statusIs(page, 'Stopped');
+  expect(await server.api(`/runs/${runIdOf(page)}`)).toMatchObject({
+    parent: first,
+    stop: { source: 'human' },
+  });
+  await button(page, 'Close desktop').click();
+  await expect.poll(async () => (await server.api('/state')).desktops).toEqual([]);
+  await page.getByRole('link', { name: 'Earlier in this conversation' }).click();
+  await timeline(page).getByText('The line is saved.').waitFor();
+});
+
+test('holds a send until it is decided by keyboard, and tells the model the reason for a no', async () => {
+  const site = await serve(
+    () => `<title>Order</title><form method="post"><label>Item <input name="item" autofocus></label>
+      <button style="position: fixed; inset: 100px 0 0; width: 100%">Send</button></form>`,
+  );
+  onTestFinished(site.close);
+  const sent = () => site.requests.filter(({ method }) => method === 'POST').map(({ body }) => body);
+  const server = await startServer([
+    [type('Paper'), click(640, 500)],
+    [click(640, 500), screenshot()],
+    'It is sent.',
+  ]);
+  const page = await visit(server.link);
+  await startTask(page, 'Order paper', { 'Allowed hosts': site.host, 'Open first': site.url });
+
+  await approval(page)
+    .getByRole('img', { name: /target marked/ })
+    .waitFor();
+  expect(await approval(page).innerText()).toMatch(
+    new RegExp(`"Send"[^]*${site.host}[^]*Sends data[^]*Item\\s+Paper`),
+  );
+  expect(await page.title()).toBe('(1) Approval waiting · deskhand');
+  await expectSound(page, 'approval');
+  await page.keyboard.press('Enter');
+  await button(page, 'Enlarge the picture').click();
+  await expectSound(page, 'approval-picture');
+  await page.keyboard.press('Escape');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
+  // Through the reason, whose letters must not act as shortcuts, to Reject.
+  await page.keyboard.press('Tab');
+  await page.keyboard.type('Ask again later');
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Enter');
+  await timeline(page)
+    .getByRole('button', { name: /Approval.*Rejected/ })
+    .waitFor();
+  await timeline(page)
+    .getByRole('button', { name: /Approval.*Waiting/ })
+    .waitFor();
+  expect(JSON.stringify(server.model.lastBlocks())).toContain('Ask again later');
+  expect(sent()).toEqual([]);
+
+  await page.getByRole('link', { name: 'History' }).click();
+  await page.getByRole('link', { name: /1 approval waiting/ }).click();
+  await approval(page).waitFor();
+  await page.keyboard.press('a');
+  await timeline(page).getByText('It is sent.').waitFor();
+  expect(sent()).toEqual(['item=Paper']);
+  await expect.poll(() => page.title()).toBe('deskhand');
+});
+
+test('lets a person type only between taking over and handing back, and records none of the keys', async () => {
+  const workspace = folder({ 'notes.txt': '' });
+  const notes = () => readFileSync(join(workspace, 'notes.txt'), 'utf8');
+  const stale = heldTurn([type('stale')]);
+  const server = await startServer([stale, [type(' model'), key('ctrl+s'), screenshot()], 'Done.']);
+  const page = await visit(server.link);
+  await startTask(page, 'Wait for me', { Workspace: workspace, 'Open first': 'notes.txt' });
+  await expect.poll(() => coloursOnScreen(page)).toBeGreaterThan(20);
+  await page.locator('.glass').click();
+  await page.keyboard.type('watching');
+
+  await button(page, 'Take over').click();
+  await page.getByText('You have the desktop.').waitFor();
+  await statusIs(page, 'Paused');
+  stale.release();
+  await expectSound(page, 'takeover');
+  await page.reload();
+  await page.locator('canvas:focus').waitFor();
+  await page.keyboard.type('zebra');
+  await page.keyboard.press('Control+s');
+  await expect.poll(notes).toBe('zebra');
+
+  await page.keyboard.press('F8');
+  await page.keyboard.press('Enter');
+  await statusIs(page, 'Done');
+  await timeline(page)
+    .getByText(/handed the desktop back/)
+    .waitFor();
+  expect(notes()).toBe('zebra model');
+  const journal = readFileSync(join(server.home, 'runs', runIdOf(page), 'journal.jsonl'), 'utf8');
+  expect(journal).toContain('took over the desktop');
+  expect(journal).not.toContain('zebra');
+});
+
+test('says that the line is down, then catches up with nothing lost or doubled', async () => {
+  const meanwhile = heldTurn([say('Second.'), key('End')]);
+  const server = await startServer([[say('First.'), key('Home')], meanwhile, heldTurn('Never.')]);
+  const relay = await startRelay(server.url);
+  const page = await visit(`${relay.url}/#token=${server.token}`);
+  await startTask(page, 'Press two keys', { 'Open first': 'editor' });
+  await expect.poll(() => server.model.requests.length).toBe(2);
+  await timeline(page).getByText('First.').waitFor();
+
+  relay.cut();
+  await page.getByText('Reconnecting…', { exact: true }).waitFor();
+  meanwhile.release();
+  await expect.poll(() => server.model.requests.length).toBe(3);
+  await expectSound(page, 'reconnecting');
+  expect(await timeline(page).innerText()).not.toContain('Second.');
+
+  relay.mend();
+  await timeline(page).getByRole('button', { name: 'Press End' }).waitFor();
+  expect((await timeline(page).innerText()).match(/First|Home|Second|End/g)).toEqual([
+    'First',
+    'Home',
+    'Second',
+    'End',
+  ]);
+  await page.getByText('Reconnecting…', { exact: true }).waitFor({ state: 'detached' });
+  await expect.poll(() => coloursOnScreen(page)).toBeGreaterThan(20);
+});
