@@ -16,6 +16,8 @@ export const BUS_CONFIG = `<busconfig>
   <servicedir>/run/settings/services</servicedir>
   <policy context="default">
     <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/>
+    <!-- Applications report each key here and wait for the answer. That is slow, and would be a key logger's door. -->
+    <deny send_interface="org.a11y.atspi.DeviceEventController"/>
   </policy>
   <limit name="max_replies_per_connection">50000</limit>
   <limit name="max_match_rules_per_connection">50000</limit>
