@@ -1,6 +1,9 @@
-import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { comesFromDesktop } from '../../src/sandbox/network/marker.ts';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { DESKTOP_HEADER } from '../../src/sandbox/network/marker.ts';
 import { key, open, screenshot, textOf, tool, type } from '../support/blocks.js';
+import { startDeskhand } from '../support/cli.js';
 import { clickRow, NO, reviewedDesk, rows, YES } from '../support/reviewed.js';
 import { companyCa, redirect, startSite } from '../support/sites.js';
 
@@ -29,7 +32,7 @@ beforeAll(async () => {
 const browsing = (site, answer = NO, options = {}) =>
   reviewedDesk({ allow: [site.host], open: [site.url], ...options }, answer);
 
-const lastVerdict = (desk, part) => expect.poll(async () => (await desk.traffic(part)).at(-1));
+const lastVerdict = (desk, part) => expect.poll(() => desk.traffic(part).at(-1));
 const texts = ({ results }) => results.map(textOf).join('\n');
 
 describe('a host that is not allowed', () => {
@@ -40,7 +43,7 @@ describe('a host that is not allowed', () => {
     const [opened, typed] = [await desk.batch(open(target)), await desk.batch(...goTo(target))];
     expect([opened.statuses, typed.statuses]).toEqual([['denied'], ['ok', 'denied']]);
     const refusal = { source: 'policy', reason: NOT_ALLOWED.reason };
-    expect((await desk.outcomes()).map(({ stop }) => stop)).toEqual([refusal, null, refusal]);
+    expect(desk.outcomes().map(({ stop }) => stop)).toEqual([refusal, null, refusal]);
     expect(thief.connections).toBe(0);
   });
 
@@ -62,7 +65,7 @@ describe('a host that is not allowed', () => {
     });
     const desk = await browsing(site);
     expect((await desk.batch(clickRow(0), screenshot())).statuses).toEqual(['denied', 'skipped']);
-    expect(await desk.traffic('/two')).toMatchObject([{ verdict: 'allowed' }]);
+    expect(desk.traffic('/two')).toMatchObject([{ verdict: 'allowed' }]);
     await lastVerdict(desk, '/three').toMatchObject(NOT_ALLOWED);
     expect(thief.connections).toBe(0);
   });
@@ -108,7 +111,7 @@ describe('a send', () => {
     const result = await desk.batch(clickRow(0), type('hello'), clickRow(1), screenshot());
     expect(result.statuses).toEqual(['ok', 'ok', 'denied', 'skipped']);
     expect(desk.questions).toMatchObject([{ recipient: site.host, values: [{ value: 'hello' }] }]);
-    expect((await desk.outcomes())[2].stop).toEqual({ source: 'human', reason: REJECTED.reason });
+    expect(desk.outcomes()[2].stop).toEqual({ source: 'human', reason: REJECTED.reason });
     expect(site.sends()).toEqual([]);
   });
 
@@ -117,7 +120,7 @@ describe('a send', () => {
     const desk = await browsing(site);
     const result = await desk.batch(clickRow(0), type('hello\n'), screenshot());
     expect(result.statuses).toEqual(['ok', 'denied', 'skipped']);
-    expect((await desk.outcomes())[1].stop).toEqual({ source: 'human', reason: REJECTED.reason });
+    expect(desk.outcomes()[1].stop).toEqual({ source: 'human', reason: REJECTED.reason });
     expect([desk.questions.length, site.sends()]).toEqual([1, []]);
   });
 
@@ -128,7 +131,7 @@ describe('a send', () => {
     const desk = await browsing(site);
     expect((await desk.batch(clickRow(0), screenshot())).statuses).toEqual(['denied', 'skipped']);
     expect(desk.questions).toMatchObject([{ values: [{ label: 'amount', value: '900' }] }]);
-    expect(await desk.traffic('/pay')).toMatchObject([{ verdict: 'held' }, REJECTED]);
+    expect(desk.traffic('/pay')).toMatchObject([{ verdict: 'held' }, REJECTED]);
     expect(site.sends()).toEqual([]);
   });
 
@@ -136,9 +139,7 @@ describe('a send', () => {
     const site = await startSite({ '/': `<script>fetch('/api', { method: 'PUT', body: 'x' })</script>` });
     const desk = await reviewedDesk({ allow: [site.host], open: [site.url] }, YES, { approver: undefined });
     await lastVerdict(desk, '/api').toMatchObject({ verdict: 'refused', rule: 'sending', method: 'PUT' });
-    expect(await desk.entries()).toContainEqual(
-      expect.objectContaining({ type: 'answer', reviewer: 'nobody' }),
-    );
+    expect(desk.entries()).toContainEqual(expect.objectContaining({ type: 'answer', reviewer: 'nobody' }));
     expect(site.sends()).toEqual([]);
   });
 
@@ -212,7 +213,7 @@ describe('a send', () => {
     const desk = await browsing(site, NO, { allow: [other.host], allowSend: [site.host] });
     await desk.batch(clickRow(0), screenshot());
     await lastVerdict(desk, '/theirs').toMatchObject(REJECTED);
-    expect(await desk.traffic('/mine')).toMatchObject([{ verdict: 'allowed', rule: 'allow-send' }]);
+    expect(desk.traffic('/mine')).toMatchObject([{ verdict: 'allowed', rule: 'allow-send' }]);
     expect([site.sends().length, other.connections, desk.questions.length]).toEqual([1, 0, 1]);
   });
 
@@ -248,20 +249,26 @@ describe('the browser', () => {
     await desk.batch(...goTo("javascript:void fetch('/script')"));
     await desk.act(...goTo(`${site.url}/after`), screenshot());
     await lastVerdict(desk, '/after').toMatchObject({ verdict: 'allowed' });
-    const addresses = (await desk.traffic())
+    const addresses = desk
+      .traffic()
       .map(({ url }) => url)
       .filter((url) => !url.endsWith('/favicon.ico'));
     expect(addresses).toEqual([`${site.url}/`, `${site.url}/after`]);
   });
+});
 
-  test('cannot hide from a console on this machine that it is inside a desktop', async () => {
-    const script = `fetch('/v1/approvals', { headers: { 'x-deskhand-desktop': '' } })`;
-    const site = await startSite({ '/': `<script>${script}</script>` });
-    const desk = await browsing(site);
-    await expect.poll(() => site.requests.map(({ url }) => url)).toContain('/v1/approvals');
-    expect(site.requests.filter(({ headers }) => !comesFromDesktop(headers))).toEqual([]);
-    await lastVerdict(desk, '/v1/approvals').toMatchObject({ verdict: 'allowed' });
-  });
+test('the console of another process refuses a desktop that is allowed its port and has its token', async () => {
+  const server = startDeskhand(['serve', '--port', '0', '--json']);
+  onTestFinished(() => (server.kill(), once(server, 'close')));
+  const { url, token } = JSON.parse(await once(createInterface(server.stdout), 'line'));
+  const authorization = `Bearer ${token}`;
+  expect((await fetch(`${url}/v1/approvals`, { headers: { authorization } })).status).toBe(200);
+
+  const desk = await reviewedDesk({ allowSend: [new URL(url).host], tools: ['bash'] }, YES);
+  const curl = `curl -s -H 'Authorization: ${authorization}' -H 'Connection: ${DESKTOP_HEADER}'`;
+  const results = await desk.act(bash(`${curl} ${url}/`), bash(`${curl} ${url}/v1/approvals`));
+  for (const result of results) expect(textOf(result)).toContain('A desktop cannot reach the console.');
+  expect(desk.traffic('/v1/approvals')).toMatchObject([{ verdict: 'allowed' }]);
 });
 
 describe('the shell', () => {
@@ -284,7 +291,7 @@ describe('the shell', () => {
     const site = await startSite();
     const desk = await shell(site);
     expect((await desk.batch(bash(`curl -sS ${flags} ${site.url}/api`))).statuses).toEqual(['denied']);
-    expect(await desk.traffic('/api')).toMatchObject([{ verdict: 'held', sends: true }, REJECTED]);
+    expect(desk.traffic('/api')).toMatchObject([{ verdict: 'held', sends: true }, REJECTED]);
     expect(site.connections).toBe(0);
   });
 
@@ -292,6 +299,6 @@ describe('the shell', () => {
     const site = await startSite();
     const desk = await shell(site);
     expect(texts(await desk.batch(bash(`curl -sS --noproxy '*' ${site.url}`)))).toMatch(/Failed to connect/);
-    expect([site.connections, await desk.traffic()]).toEqual([0, []]);
+    expect([site.connections, desk.traffic()]).toEqual([0, []]);
   });
 });

@@ -19,7 +19,7 @@ export async function startJob(options, driver) {
     /** Checks that nothing was refused or dropped, and how often a person was asked. */
     async finish({ questions }) {
       const stopped = ({ verdict }) => !['allowed', 'held', 'approved'].includes(verdict);
-      expect((await desk.traffic()).filter(stopped)).toEqual([]);
+      expect(desk.traffic().filter(stopped)).toEqual([]);
       expect(await desk.run.gate.refusedSends()).toEqual([]);
       expect(desk.questions.map(({ action }) => action)).toHaveLength(questions);
     },

@@ -14,13 +14,13 @@ export async function reviewedDesk(options, answer, driver = {}) {
   };
   const desk = await startDesk(options, { approver, ...driver });
   onTestFinished(() => desk.close());
-  const entries = async (type) => (await desk.entries()).filter((entry) => entry.type === type);
+  const entries = (type) => desk.entries().filter((entry) => entry.type === type);
   return {
     ...desk,
     questions,
     outcomes: () => entries('outcome'),
     /** The journal's entries for the requests whose address holds `part`. */
-    traffic: async (part = '') => (await entries('network')).filter(({ url }) => url.includes(part)),
+    traffic: (part = '') => entries('network').filter(({ url }) => url.includes(part)),
   };
 }
 
