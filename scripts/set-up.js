@@ -9,6 +9,7 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 
 const FOR_TESTS = {
   curl: '/usr/bin/curl',
+  jq: '/usr/bin/jq',
   'x11-utils': '/usr/bin/xev',
   sakura: '/usr/bin/sakura',
   xauth: '/usr/bin/xauth',

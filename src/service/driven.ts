@@ -15,6 +15,8 @@ export class Driven {
   readonly run: Run;
   /** Resolves once the record is sealed and the desktop is gone. */
   readonly closed: Promise<RunSummary>;
+  /** True once it was closed for being idle. */
+  lapsed = false;
   #close: (ending: Ending) => void = () => {};
   #ending: Ending | undefined;
   #batches = 0;
@@ -64,8 +66,9 @@ export class Driven {
   closeWhenIdle(idleMs: number, inUse: () => boolean): void {
     const reason = `The desktop was closed after ${idleMs / 1000} seconds without a batch.`;
     this.#idle = setTimeout(() => {
-      if (this.#batches > 0 || inUse()) this.#idle?.refresh();
-      else void this.close(endingOf({ source: 'limit', reason }));
+      this.lapsed = this.#batches === 0 && !inUse();
+      if (this.lapsed) void this.close(endingOf({ source: 'limit', reason }));
+      else this.#idle?.refresh();
     }, idleMs).unref();
   }
 

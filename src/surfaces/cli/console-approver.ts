@@ -9,7 +9,8 @@ import { listen } from '../http/server.ts';
  * Starts a console for this command alone, which shows its desktops and takes its questions.
  * `stopped` is called when a person stops a run there, whose record is then already being sealed.
  */
-export async function startConsole(board: Board, stopped: () => void): Promise<Reviewer> {
+export async function startConsole(stopped: () => void): Promise<Reviewer> {
+  const board = new Board();
   const stop = async (runId: string): Promise<boolean> => {
     const ending = board.deskOf(runId)?.run.end(endingOf(STOPPED));
     if (ending) stopped();
@@ -24,5 +25,5 @@ export async function startConsole(board: Board, stopped: () => void): Promise<R
 
 /** For a command that ends on Ctrl-C, which is what a stop in its console then amounts to. */
 export function consoleApprover(): Promise<Reviewer> {
-  return startConsole(new Board(), () => process.kill(process.pid, 'SIGINT'));
+  return startConsole(() => process.kill(process.pid, 'SIGINT'));
 }

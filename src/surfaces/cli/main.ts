@@ -4,6 +4,7 @@ import { demoCommand } from './demo.ts';
 import { doctorCommand } from './doctor.ts';
 import { execCommand } from './exec.ts';
 import { reportFailure } from './failure.ts';
+import { mcpCommand } from './mcp.ts';
 import { policyCommand } from './policy.ts';
 import { serveCommand } from './serve.ts';
 import { runsCommand } from './runs.ts';
@@ -18,6 +19,7 @@ const program = new Command('deskhand')
 demoCommand(program);
 runCommands(program);
 execCommand(program);
+mcpCommand(program);
 serveCommand(program);
 policyCommand(program);
 doctorCommand(program);

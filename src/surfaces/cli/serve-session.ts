@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { BATCH_LIMITS } from '../../actions/parse.ts';
 import { chooseModel } from '../../agent/models.ts';
 import { UsageError } from '../../errors.ts';
 import type { Approver } from '../../gate/ports.ts';
@@ -8,24 +9,41 @@ import { loadPolicy } from '../../policy/load.ts';
 import { Board } from '../../service/board.ts';
 import { Host } from '../../service/host.ts';
 import type { Settings } from '../../tasks/options.ts';
+import { readJson, type Exchange } from '../http/route.ts';
 import { listen } from '../http/server.ts';
+import { McpEndpoint } from '../mcp/endpoint.ts';
 import { approverFor } from './desktop-flags.ts';
 import { settingsOf } from './loop-flags.ts';
 import { DEFAULT_PORT, type ServeFlags } from './serve.ts';
 
 /** Serves until `signal` fires, then seals every journal. */
 export async function serve(flags: ServeFlags, signal: AbortSignal): Promise<void> {
-  const settings = await checkedSettings(flags);
+  const settings = checkedSettings(flags);
+  const policy = await loadPolicy({ ...settings, isolated: true });
   const token = givenToken();
   const approver = await serverApprover(flags);
   const board = new Board();
   const limits = { desktops: flags.desktops, queue: flags.queue, idleMs: flags.idle * 1000 };
   const host = new Host(board, { settings, limits, approver });
+  const endpoint = new McpEndpoint(
+    { ...policy, secrets: settings.secrets ?? [] },
+    async (elicit, workspace) => {
+      const options = { ...settings, ...(workspace && { workspace }) };
+      return (await host.open(options, 'mcp', flags.approve ? undefined : elicit)).driven;
+    },
+  );
+  const mcp = async (exchange: Exchange): Promise<Response> => {
+    const { raw } = exchange.req;
+    return endpoint.handle(
+      raw,
+      raw.method === 'POST' ? await readJson(exchange, BATCH_LIMITS.bytes) : undefined,
+    );
+  };
   try {
     const on = (port: number): ReturnType<typeof listen> =>
       listen(
         { board, host, stop: (runId) => host.stop(runId) },
-        { address: flags.host, port, names: flags.serverName, token },
+        { address: flags.host, port, names: flags.serverName, token, mcp },
       );
     const listening = await (flags.port === undefined ? on(DEFAULT_PORT).catch(() => on(0)) : on(flags.port));
     const { server, url, link } = listening;
@@ -43,6 +61,7 @@ export async function serve(flags: ServeFlags, signal: AbortSignal): Promise<voi
     if (!signal.aborted) await once(signal, 'abort');
     server.close();
     await host.close();
+    await endpoint.close();
     // The last entries and results are on their way to those who wait for them.
     await nextTurn();
     server.closeAllConnections();
@@ -52,13 +71,12 @@ export async function serve(flags: ServeFlags, signal: AbortSignal): Promise<voi
 }
 
 /** A wrong flag fails now, and not at the first request. */
-async function checkedSettings(flags: ServeFlags): Promise<Settings> {
+function checkedSettings(flags: ServeFlags): Settings {
   if (flags.display) throw new UsageError('A server starts desktops of its own. Leave out --display.');
   const given = Object.entries({ ...settingsOf(flags), ceiling: flags.ceiling });
   const settings: Settings = Object.fromEntries(given.filter(([, value]) => value !== undefined));
   chooseModel(settings);
   loadSecrets(settings.secrets ?? [], process.env);
-  await loadPolicy({ ...settings, isolated: true });
   return settings;
 }
 
