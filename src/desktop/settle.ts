@@ -13,7 +13,7 @@ const WATCH_MS = 112;
  * GTK's dialogs run on timers. A file dialog enables its button 150 ms after the name last changed, and ignores
  * Enter until then. A button that a key activates shows as pressed for 250 ms before it acts.
  */
-const DIALOG_WATCH_MS = { edit: 175, activate: 290 } as const;
+const DIALOG_WATCH_MS = { edit: 160, activate: 265 } as const;
 /** An application that means to draw does so within a frame at 60 Hz. */
 const QUIET_MS = 20;
 /** Where its processes cannot be seen, only a longer silence tells. */
@@ -53,6 +53,8 @@ export class Settler {
   /** The last input, and how far it has been waited for. */
   #last: { action: InputAction | undefined; at: number; read: boolean; rested: boolean } | undefined;
   #restless = false;
+  /** When the applications were last at work, before the latest lull. */
+  #workedAt = 0;
 
   constructor(x: Connection, windows: WindowList, capture: Capture, signals: Signals) {
     this.#windows = windows;
@@ -82,10 +84,13 @@ export class Settler {
       if (asked - last.at < WATCH_MS) last.at += performance.now() - asked;
       last.read = true;
     }
-    const effect = last.action && keyEffect(last.action);
-    const inDialog = effect && (await this.#windows.focused())?.type === 'dialog';
-    const watch = inDialog ? DIALOG_WATCH_MS[effect] : watches ? WATCH_MS : 0;
-    await this.#rest(last.at + watch, signal, prepare, last.at);
+    await this.#rest(watches ? last.at + WATCH_MS : 0, signal, prepare, last.at);
+    // A dialog's timer starts at some point in the reaction, which is late on a busy machine.
+    const effect = !last.rested && last.action && keyEffect(last.action);
+    if (effect && (await this.#windows.focused())?.type === 'dialog') {
+      const reacted = Math.max(last.at, this.#workedAt, this.#capture.drawnAt);
+      await this.#rest(reacted + DIALOG_WATCH_MS[effect], signal, prepare, last.at);
+    }
     last.rested = true;
     if (watches && this.#last === last) this.#last = undefined;
   }
@@ -163,7 +168,7 @@ export class Settler {
     for (;;) {
       const now = performance.now();
       const { drawnAt } = this.#capture;
-      const waited = now - start;
+      const waited = now - Math.max(start, earliest);
       const waiting = this.#signals.waiting?.() === true;
       if (waiting) hardAt = workedAt = now;
 
@@ -173,14 +178,18 @@ export class Settler {
         const working = activity.working() || activity.spent() >= WORK_MS;
         if (!working && this.#capture.drawnAt === drawnAt) {
           this.#restless = false;
+          this.#workedAt = workedAt;
           return;
         }
         if (working) hardAt = workedAt = now;
       }
 
+      // A thread that is kept from a core shows no time spent until it gets one.
+      if (now - hardAt >= PATIENCE.ticking && waited > PATIENCE.ticking / 2 && activity.working())
+        hardAt = now;
       const drawing = now - drawnAt < PATIENCE.ticking;
       const sign = drawing ? 'drawing' : now - hardAt < PATIENCE.ticking ? 'busy' : 'ticking';
-      if (now >= earliest && waited > PATIENCE[waiting ? 'busy' : this.#restless ? 'restless' : sign]) {
+      if (waited > PATIENCE[waiting ? 'busy' : this.#restless ? 'restless' : sign]) {
         this.#restless ||= !waiting && sign !== 'ticking';
         return;
       }

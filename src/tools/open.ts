@@ -113,7 +113,9 @@ export class ApplicationOpener implements Opener {
         await this.#start(await applicationFor(this.#workspace, target.path), target.path, signal);
     }
     await this.#stage.opened(signal);
-    return `Opened. The window in front is "${oneLine((await this.#stage.windows.focused())?.title ?? '')}".`;
+    const front = await this.#stage.windows.focused();
+    if (!front) throw new ActionError('The application closed as soon as it had opened.');
+    return `Opened. The window in front is "${oneLine(front.title)}".`;
   }
 
   /** Brings an application to the front, and starts it if need be. */
