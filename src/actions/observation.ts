@@ -9,6 +9,12 @@ export interface Control {
   bounds?: Rect;
 }
 
+/** Picks out controls: by role, and by their name or a test of it. */
+export interface Likeness {
+  role: string;
+  name: string | ((name: string) => boolean);
+}
+
 /** A control that takes text. */
 export interface Field {
   /**

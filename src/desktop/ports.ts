@@ -1,6 +1,6 @@
 import type { InputAction, Picture } from '../actions/action.ts';
 import type { Point, Rect, Size } from '../actions/geometry.ts';
-import type { Control, FormValue, Mask, Observation, Span } from '../actions/observation.ts';
+import type { Control, FormValue, Likeness, Mask, Observation, Span } from '../actions/observation.ts';
 
 // What the rest of deskhand knows of a display. All points are the screen's pixels.
 // A method throws EnvironmentError once the X server is gone.
@@ -65,7 +65,9 @@ export interface Observer {
   /** Where the text that `find` picks out is showing, in any window. It is no older than the call. */
   masks(find: (text: string) => Span[], signal: AbortSignal): Promise<Mask[]>;
   /** The controls of the focused window that have this role and name, scrolled out of view or not. */
-  controls(like: Pick<Control, 'role' | 'name'>, signal: AbortSignal): Promise<Control[]>;
+  controls(like: Likeness, signal: AbortSignal): Promise<Control[]>;
+  /** The runs of text in the browser's page, scrolled out of view or not. What fields hold is left out. */
+  pageText(signal: AbortSignal): Promise<string[]>;
   /** The titles of the windows that hold unsaved changes. */
   unsaved(signal: AbortSignal): Promise<string[]>;
   close(): void;

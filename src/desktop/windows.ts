@@ -80,6 +80,12 @@ export class WindowList implements Windows {
     x.client.SendClientMessage(x.root, window, await x.atom('_NET_ACTIVE_WINDOW'), 32, [FROM_PAGER]);
   }
 
+  /** Asks the application to close a window, as its close button would. */
+  async close(window: number): Promise<void> {
+    const x = this.#x;
+    x.client.SendClientMessage(x.root, window, await x.atom('_NET_CLOSE_WINDOW'), 32, [0, FROM_PAGER]);
+  }
+
   async #showing(ids: number[], popup: boolean): Promise<number[]> {
     const x = this.#x;
     const attributes = await Promise.all(

@@ -66,7 +66,7 @@ class RunGate implements OpenGate {
     setMaxListeners(0, this.#over.signal);
   }
 
-  batch(calls: readonly ToolUse[], { requestId, signal }: BatchOptions = {}): Promise<BatchResult> {
+  batch(calls: readonly ToolUse[], { signal, ...options }: BatchOptions = {}): Promise<BatchResult> {
     const isStale = this.#takeovers.watch();
     const closed = this.#closed;
     return this.#inTurn(signal, async (signal) => {
@@ -74,7 +74,7 @@ class RunGate implements OpenGate {
       const parts = closed
         ? { ...this.#parts, journal: { ...this.#parts.journal, append() {} } }
         : this.#parts;
-      const steps = calls.map((call) => new StepRecord(parts, ++this.#steps, call, requestId ?? null));
+      const steps = calls.map((call) => new StepRecord(parts, ++this.#steps, call, options));
       const batch = (this.#running = new Batch(steps, this.#pipeline, signal));
       await batch.run({
         barrier: isStale() ? STALE : undefined,

@@ -55,7 +55,8 @@ export class GuardedInput {
       while (rest) {
         await this.#pace.ready(rest.kind === 'type' ? 'typing' : 'input', signal);
         const seen = await sight(this.#parts, rest, signal);
-
+        const objection = step.objection?.(seen.seen);
+        if (objection) throw new Halt(failed('environment', objection));
         const next = cut(rest, seen.seen);
         const finding = await this.#judge(next.piece, seen, signal);
         // A slow application is not the model's fault, so this is an error and no denial.

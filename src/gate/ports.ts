@@ -1,5 +1,7 @@
 import type { Picture, StepStatus, Stop } from '../actions/action.ts';
+import type { Observation } from '../actions/observation.ts';
 import type { ToolResult, ToolUse } from '../actions/wire.ts';
+import type { Observer } from '../desktop/ports.ts';
 import type { QuestionEntry } from '../journal/entries.ts';
 
 export interface Question extends Omit<QuestionEntry, 'type' | 'screenshot'> {
@@ -39,6 +41,8 @@ export interface BatchOptions {
   requestId?: string;
   /** On abort the batch still resolves, with a result for every block. */
   signal?: AbortSignal;
+  /** Given the gate's own observation, just before each input. What it returns is why that must not happen. */
+  objection?: (seen: Observation) => string | undefined;
 }
 
 export interface BatchResult {
@@ -53,6 +57,16 @@ export interface Look {
   picture: Picture;
   /** What the model should be told with it: masks, blocked requests. */
   notes: string[];
+}
+
+/** Reads the desktop for deskhand's own use, and can change nothing. It is not masked, so no model gets it. */
+export interface Lookout extends Pick<Observer, 'observe' | 'controls' | 'form' | 'pageText' | 'unsaved'> {
+  /** Waits until the applications have reacted to the last input. */
+  rested(signal: AbortSignal): Promise<void>;
+  /** Whether a request that could change the screen is on its way. */
+  loading(): boolean;
+  /** The ids of the open windows. */
+  windows(): Promise<number[]>;
 }
 
 /** The one path for every action. Batches queue, and never interleave. */

@@ -26,6 +26,19 @@ export interface Shot {
   unread: boolean;
 }
 
+/** Finds the text that may reach neither the model nor the disk. */
+export function sensitiveIn({
+  secrets,
+  policy,
+}: Pick<GateParts, 'secrets' | 'policy'>): (text: string) => Span[] {
+  return (text) => [
+    ...secrets.find(text),
+    ...findCardNumbers(text),
+    ...findTokens(text),
+    ...(policy.screen === 'stop' ? findPersonalData(text) : []),
+  ];
+}
+
 /** The only source of pictures. Each has its secrets and card numbers painted over. */
 export class ScreenGuard {
   readonly #parts: GateParts;
@@ -36,13 +49,7 @@ export class ScreenGuard {
 
   constructor(parts: GateParts) {
     this.#parts = parts;
-    const { secrets, policy } = parts;
-    this.#find = (text) => [
-      ...secrets.find(text),
-      ...findCardNumbers(text),
-      ...findTokens(text),
-      ...(policy.screen === 'stop' ? findPersonalData(text) : []),
-    ];
+    this.#find = sensitiveIn(parts);
   }
 
   /** The screen as it is now, or `region` of it at the size that fits a screenshot. */

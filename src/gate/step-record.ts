@@ -7,6 +7,10 @@ import type { IntentEntry, Review } from '../journal/entries.ts';
 import type { Decision } from '../policy/policy.ts';
 import type { Outcome } from './outcome.ts';
 import type { GateParts } from './parts.ts';
+import type { BatchOptions } from './ports.ts';
+
+/** Past this many pieces, where each one went is not kept. */
+const MOST_REACHED = 200;
 import { isPlaceholder } from './secrets.ts';
 
 export interface Judgement {
@@ -20,24 +24,29 @@ export interface Judgement {
 export class StepRecord {
   readonly number: number;
   readonly call: ToolUse;
+  readonly objection: BatchOptions['objection'];
   /** Whether any of the action has been set in motion. */
   begun = false;
   readonly #parts: GateParts;
   readonly #requestId: string | null;
+  readonly #reached: Observation[] = [];
   #written = false;
   #status: Outcome['status'] = 'unknown';
 
-  constructor(parts: GateParts, number: number, call: ToolUse, requestId: string | null) {
+  constructor(parts: GateParts, number: number, call: ToolUse, { requestId, objection }: BatchOptions) {
     this.#parts = parts;
     this.number = number;
     this.call = call;
-    this.#requestId = requestId;
+    this.#requestId = requestId ?? null;
+    this.objection = objection;
   }
 
   /** The first judgement is the intent. A later piece of the same block is noted if it is not simply allowed. */
   async intend(judgement: Judgement, durable: boolean): Promise<void> {
     const { journal, secrets } = this.#parts;
     const { effect, rule, reason } = judgement.decision;
+    if (this.#written && judgement.target && this.#reached.length < MOST_REACHED)
+      this.#reached.push(secrets.redactAll(judgement.target));
     if (!this.#written) {
       const intent = this.#intent(judgement);
       if (durable) await journal.commit(intent);
@@ -56,7 +65,16 @@ export class StepRecord {
     const text = secrets.redact(outcome.text);
     const stop = outcome.stop && { ...outcome.stop, reason: secrets.redact(outcome.stop.reason) };
     const screenshot = picture ? journal.store(picture) : null;
-    journal.append({ type: 'outcome', step: this.number, status, text, stop: stop ?? null, screenshot });
+    const reached = this.#reached.length > 0 && { reached: this.#reached };
+    journal.append({
+      type: 'outcome',
+      step: this.number,
+      status,
+      text,
+      stop: stop ?? null,
+      screenshot,
+      ...reached,
+    });
     this.#status = status;
     return { ...outcome, text, stop };
   }

@@ -84,6 +84,25 @@ export class RequestWarden implements Warden {
     }
   }
 
+  /** What became of a send, and of a page that was an error, is on record. */
+  answered(request: ProxyRequest, status: number): void {
+    const purpose = purposeOf(request);
+    const matters = sends(request)
+      ? purpose !== 'beacon' && purpose !== 'browser'
+      : purpose === 'page' && status >= 400;
+    if (!matters || this.#over.aborted) return;
+    const route = withoutCardNumbers(this.#parts.secrets.redact(routeOf(request)));
+    try {
+      this.#parts.journal.append({
+        type: 'note',
+        topic: 'response',
+        text: `${status} ${oneLine(route, LIMITS.url)}`,
+      });
+    } catch {
+      // As above.
+    }
+  }
+
   /** Resolves with the reason for a refusal, or with nothing once the request may leave. */
   async #weigh(held: Case, readable: boolean): Promise<string | undefined> {
     const { request, cause, purpose, decision, body } = held;

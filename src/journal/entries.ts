@@ -96,6 +96,8 @@ export interface OutcomeEntry {
   text: string;
   stop: Stop | null;
   screenshot: string | null;
+  /** Keys can move the focus. These are the targets of the block's later pieces, after the intent's own. */
+  reached?: Observation[];
 }
 
 /** A question to a person. Its answer is the `answer` entry with the same id. */

@@ -9,6 +9,7 @@ import { startScreen, type Screen } from '../sandbox/screen.ts';
 import { ApplicationOpener } from '../tools/open.ts';
 import type { Opener } from '../tools/ports.ts';
 import { Cleanup } from './cleanup.ts';
+import { clearDesktop } from './clear.ts';
 import { accessibilityBus, existingDisplay, ownDisplay, panelShown } from './display.ts';
 import { DEFAULT_SIZE } from './options.ts';
 import { lendProfile } from './profile.ts';
@@ -34,6 +35,8 @@ export interface Machine {
   /** The sockets of the accessibility buses. */
   buses: string[];
   vncSocket: string | undefined;
+  /** Closes what is open, and drops unsaved changes. Files and the browser's logins stay. */
+  clear(signal: AbortSignal): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -78,6 +81,7 @@ export function startMachine(options: MachineOptions): Promise<Machine> {
       launcher,
       buses: [launcher.busSocket, ...(screen ? [] : await accessibilityBus(x))],
       vncSocket: screen?.vncSocket,
+      clear: (until) => clearDesktop(launcher, screen && desktop.windows, until),
       close: () => cleanup.run(),
     };
   });

@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import type { View } from '../actions/geometry.ts';
 import type { DeltaEvent } from '../agent/events.ts';
-import type { Approver, Gate } from '../gate/ports.ts';
+import type { Approver, Gate, Lookout } from '../gate/ports.ts';
 import type { Ending, RunSummary, StartEntry } from '../journal/entries.ts';
 import type { Journal } from '../journal/ports.ts';
 
@@ -40,6 +40,9 @@ export interface Workstation extends AsyncDisposable {
   begin(start: RunStart): Promise<Run>;
   /** The titles of the windows that hold unsaved changes. */
   unsaved(): Promise<string[]>;
+  readonly lookout: Lookout;
+  /** Closes what is open, and drops unsaved changes. Files and the browser's logins stay. */
+  clear(signal: AbortSignal): Promise<void>;
   /** Runs a command in the workspace, in a sandbox with no network and no display. */
   check(command: string, signal?: AbortSignal): Promise<{ exitCode: number; output: string }>;
   /** A connection to the desktop's VNC server. */

@@ -5,6 +5,7 @@ import { startJournal } from '../journal/write.ts';
 import type { Warden } from '../sandbox/network/ports.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
 import { endingOf } from './ending.ts';
+import { followPage } from './page-note.ts';
 import type { Run, RunStart } from './ports.ts';
 
 /** The most that the end of a run waits for a save that is under way. */
@@ -28,6 +29,7 @@ export class Records {
         reason: 'No run is under way on this desktop.',
       },
     failed: (request, reason) => this.#current?.gate.warden.failed(request, reason),
+    answered: (request, status) => this.#current?.gate.warden.answered?.(request, status),
   };
 
   async begin(
@@ -48,12 +50,14 @@ export class Records {
     });
     this.#telemetry.follow(journal);
     const gate = createGate({ ...parts, journal });
+    const notePage = start.surface === 'replay' ? undefined : followPage(parts, journal);
 
     const end = async (ending: Ending): Promise<RunSummary> => {
       try {
         await gate.close();
         // A last ctrl+s must reach the disk before the files are compared, and before the desktop goes.
         await parts.desktop.settle('picture', AbortSignal.timeout(LAST_SAVE_MS)).catch(() => {});
+        if (ending.status === 'done') await notePage?.();
         return await journal.end(ending);
       } finally {
         this.#current = undefined;

@@ -123,6 +123,17 @@ export async function assemble({ options, driver, plan, screen, cleanup }: Begin
       return run;
     },
     unsaved: () => observer.unsaved(new AbortController().signal),
+    lookout: {
+      observe: (target, until) => observer.observe(target, until),
+      controls: (like, until) => observer.controls(like, until),
+      form: (target, until) => observer.form(target, until),
+      pageText: (until) => observer.pageText(until),
+      unsaved: (until) => observer.unsaved(until),
+      rested: (until) => desktop.settle('input', until),
+      loading: () => proxy.busy(),
+      windows: async () => (await machine.windows.all()).map(({ id }) => id),
+    },
+    clear: (until) => machine.clear(until),
     check: async (command, until) => (await import('../tools/check.ts')).runCheck(workspace, command, until),
     vnc() {
       if (!machine.vncSocket)

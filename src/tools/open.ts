@@ -136,7 +136,9 @@ export class ApplicationOpener implements Opener {
       if (['browser', 'files'].includes(application.name)) await this.#launcher.trustProxy();
       const before = new Set((await windows.all()).map(({ id }) => id));
       let status: number | undefined;
-      const command = [...application.command, ...(argument ? [argument] : [])];
+      // The first address is the browser's home, so that one key leads back to it.
+      const home = application.name === 'browser' && argument ? [`--homepage=${argument}`] : [];
+      const command = [...application.command, ...home, ...(argument ? [argument] : [])];
       void this.#launcher.launch(command).then((ended) => (status = ended));
 
       for (const deadline = performance.now() + WINDOW_LIMIT_MS; performance.now() < deadline;) {

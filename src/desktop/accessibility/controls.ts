@@ -1,5 +1,5 @@
 import type { Point } from '../../actions/geometry.ts';
-import type { Control } from '../../actions/observation.ts';
+import type { Control, Likeness } from '../../actions/observation.ts';
 import { inState, those, withRole, type Accessible } from './accessible.ts';
 import { centre } from './rects.ts';
 import type { Scene } from './scene.ts';
@@ -104,14 +104,12 @@ export async function submitterOf(
 }
 
 /** The controls with this role and name, in view or not. */
-export async function controlsLike(
-  scene: Scene,
-  { role, name }: Pick<Control, 'role' | 'name'>,
-): Promise<Control[]> {
+export async function controlsLike(scene: Scene, { role, name }: Likeness): Promise<Control[]> {
   const nodes =
     scene.toolkit === 'chromium'
       ? await scene.top.search({ roles: [role] })
       : await scene.below(scene.top.cached, 'visible');
-  const named = await those(await withRole(nodes, [role]), async (node) => (await nameOf(node)) === name);
+  const fits = typeof name === 'string' ? (other: string) => other === name : name;
+  const named = await those(await withRole(nodes, [role]), async (node) => fits(await nameOf(node)));
   return Promise.all(named.map((node) => controlOf(scene, node)));
 }

@@ -1,7 +1,7 @@
 import type { Point } from '../../actions/geometry.ts';
 import type { Observation } from '../../actions/observation.ts';
 import type { Observer, WindowInfo, Windows } from '../ports.ts';
-import { inState, those, withRole } from './accessible.ts';
+import { inState, those, withRole, type Accessible } from './accessible.ts';
 import { controlsLike } from './controls.ts';
 import { within } from './deadline.ts';
 import { FileViews } from './files.ts';
@@ -10,6 +10,7 @@ import { Masker } from './masks.ts';
 import { describe, isTerminal } from './observe.ts';
 import { Pages } from './page.ts';
 import { Toplevels } from './registry.ts';
+import type { Scene } from './scene.ts';
 import { pageOf, Targets } from './targets.ts';
 import { BUTTONS } from './vocabulary.ts';
 
@@ -22,6 +23,9 @@ export interface ObserverOptions {
 
 /** The button that the desktop's LibreOffice profile adds, which is down while there are unsaved changes. */
 const MODIFIED_BUTTON = '\u2060';
+
+/** How much of a long page is read, in runs of text. */
+const MOST_RUNS = 2000;
 
 /** Returns at once, and connects in the background. */
 export function createObserver({ buses, windows, applicationOf }: ObserverOptions): Observer {
@@ -40,6 +44,25 @@ export function createObserver({ buses, windows, applicationOf }: ObserverOption
     const buttons = scene ? await withRole(await scene.below(scene.top.cached, 'visible'), BUTTONS) : [];
     const modified = await those(buttons, async (button) => (await button.name()) === MODIFIED_BUTTON);
     return (await inState(modified, 'checked')).length > 0;
+  }
+
+  /** Reads the focused window, once its page's tree holds all that is painted. */
+  async function inFront<T>(
+    signal: AbortSignal,
+    read: (scene: Scene, page: Accessible | undefined) => Promise<T[]>,
+  ): Promise<T[]> {
+    const window = await windows.focused();
+    return within(
+      signal,
+      async (limit) => {
+        const scene = window && (await targets.scene(window, limit.signal));
+        if (!scene) return [];
+        const page = await pageOf(scene);
+        if (page) await (await pages.around(page))?.catchUp(page, limit.until, limit.signal);
+        return read(scene, page);
+      },
+      () => [],
+    );
   }
 
   return {
@@ -73,20 +96,13 @@ export function createObserver({ buses, windows, applicationOf }: ObserverOption
 
     masks: (find, signal) => masker.masks(find, signal),
 
-    async controls(like, signal) {
-      const window = await windows.focused();
-      return within(
-        signal,
-        async (limit) => {
-          const scene = window && (await targets.scene(window, limit.signal));
-          if (!scene) return [];
-          const root = await pageOf(scene);
-          if (root) await (await pages.around(root))?.catchUp(root, limit.until, limit.signal);
-          return controlsLike(scene, like);
-        },
-        () => [],
-      );
-    },
+    controls: (like, signal) => inFront(signal, (scene) => controlsLike(scene, like)),
+
+    pageText: (signal) =>
+      inFront(signal, async (_scene, page) => {
+        const runs = (await page?.search({ roles: ['static'], limit: MOST_RUNS })) ?? [];
+        return Promise.all(runs.map((run) => run.live.name()));
+      }),
 
     async unsaved(signal) {
       // A document that cannot be asked is not known to be saved.

@@ -35,7 +35,7 @@ export function* csvOf(run: RunRecord): Generator<string> {
   }
 }
 
-function cell(value: string | number): string {
+export function cell(value: string | number): string {
   if (typeof value === 'number') return String(value);
   // An apostrophe keeps a spreadsheet from running the text as a formula.
   const text = plain(value).replace(/^(?=\s*[=+\-@＝＋－＠]|\t)/, "'");

@@ -17,11 +17,13 @@ export const BROWSER_COMMAND = [
   ['--disable-smooth-scrolling', '--force-prefers-reduced-motion', '--wm-window-animations-disabled'],
 ].flat();
 
+export const END_PAGES = `kill -KILL $(grep -ls -e '--type=[r]enderer' /proc/[0-9]*/cmdline | cut -d/ -f3)`;
+
 // The browser's lock is a link to HOST-PID. Its pages are ended first, or one could ask to stay.
 // SIGTERM would skip that question, but also loses the last seconds of local storage.
 const QUIT = `
 lock=$(readlink ${BROWSER_PROFILE}/SingletonLock) || exit
-kill -KILL $(grep -ls -e '--type=[r]enderer' /proc/[0-9]*/cmdline | cut -d/ -f3)
+${END_PAGES}
 kill -HUP "\${lock##*-}"
 while kill -0 "\${lock##*-}"; do sleep 0.02; done`;
 

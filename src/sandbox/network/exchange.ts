@@ -55,6 +55,7 @@ export function createExchanges(warden: Warden, upstream: Upstream): Exchanges {
       if (!verdict.allow) return explain(response, 403, verdict.reason, url);
       activity.begin(request);
       const reply = await upstream.send(request, spelledAs(message, request.headers), verdict.exact);
+      warden.answered?.(request, reply.response.statusCode ?? 0);
       if (isStream(reply.response.headers['content-type'])) activity.end(request);
       await relay(reply, url, response);
     } catch (error) {

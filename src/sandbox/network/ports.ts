@@ -24,6 +24,8 @@ export interface Warden {
    * unless its body was too large to hold; then it was never judged, and `body` is empty.
    */
   failed(request: ProxyRequest, reason: string): void;
+  /** The server's answer to a request has begun. */
+  answered?(request: ProxyRequest, status: number): void;
 }
 
 export interface Proxy {

@@ -8,7 +8,7 @@ export interface DesktopFlags extends Omit<DesktopOptions, 'secrets' | 'ceiling'
   approve?: 'terminal' | 'console' | 'deny';
 }
 
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function size(value: string): Size {
   const match = /^(\d+)\s*[x×]\s*(\d+)$/i.exec(value.trim());

@@ -16,12 +16,12 @@ export interface LoopFlags extends DesktopFlags, LoopOptions {
   json?: boolean;
 }
 
-function turns(value: string): number {
+export function wholeNumber(value: string): number {
   if (!/^[1-9]\d{0,8}$/.test(value)) throw new InvalidArgumentError('Give a whole number above 0.');
   return Number(value);
 }
 
-function dollars(value: string): number {
+export function dollars(value: string): number {
   const amount = /^\$?[\d.]+$/.test(value) ? Number(value.replace('$', '')) : 0;
   if (!(amount > 0)) throw new InvalidArgumentError('Give an amount in US dollars above 0, such as 2.50.');
   return amount;
@@ -44,7 +44,7 @@ export function withLoopFlags(command: Command, json = 'print the result as one 
     .addOption(choice('--history <method>', 'how a long conversation is kept small', HISTORY_METHODS))
     .option('--system <text>', 'add to the system prompt')
     .optionsGroup('Limits and result:')
-    .option('--max-turns <n>', `stop after this many replies (default: ${DEFAULT_MAX_TURNS})`, turns)
+    .option('--max-turns <n>', `stop after this many replies (default: ${DEFAULT_MAX_TURNS})`, wholeNumber)
     .option('--max-cost <usd>', 'stop once this much is spent', dollars)
     .option('--check <command>', 'run this in the workspace afterwards; a non-zero status fails the run')
     .option('--json', json)

@@ -6,6 +6,7 @@ import { execCommand } from './exec.ts';
 import { reportFailure } from './failure.ts';
 import { mcpCommand } from './mcp.ts';
 import { policyCommand } from './policy.ts';
+import { recipeCommands } from './recipes.ts';
 import { serveCommand } from './serve.ts';
 import { runsCommand } from './runs.ts';
 import { runCommands } from './run.ts';
@@ -18,6 +19,7 @@ const program = new Command('deskhand')
 
 demoCommand(program);
 runCommands(program);
+recipeCommands(program);
 execCommand(program);
 mcpCommand(program);
 serveCommand(program);

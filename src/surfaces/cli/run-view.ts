@@ -51,7 +51,9 @@ function lineFor(event: RunEvent, paint: ReturnType<typeof painter>): string | u
         ? aside('yellow', `blocked: ${event.method} ${event.url}`)
         : undefined;
     case 'note':
-      return event.topic === 'look' || event.topic === 'reply' ? undefined : aside('dim', event.text);
+      return ['look', 'reply', 'response', 'page'].includes(event.topic)
+        ? undefined
+        : aside('dim', event.text);
     default:
       return undefined;
   }

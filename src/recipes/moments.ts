@@ -1,0 +1,114 @@
+import type { InputAction } from '../actions/action.ts';
+import { isRecord } from '../actions/fields.ts';
+import { toScreen, type Point, type View } from '../actions/geometry.ts';
+import { parseChord } from '../actions/keys.ts';
+import type { Observation } from '../actions/observation.ts';
+import { cut } from '../gate/pieces.ts';
+import type { Entry, IntentEntry, NetworkEntry, OutcomeEntry } from '../journal/entries.ts';
+import { hasLeft } from './evidence.ts';
+import { failedCommand } from './play.ts';
+
+/** One thing that a run did, to one target. */
+export interface Moment {
+  /** The journal's number for the step. */
+  step: number;
+  tool: string;
+  input: Record<string, unknown>;
+  seen: Observation;
+  point?: Point;
+  /** Where a drag starts. */
+  from?: Point;
+  /** The path of the last whole picture before it, in the run's folder. */
+  picture?: string;
+  requests: NetworkEntry[];
+}
+
+const KEYS = new Map([
+  ['\n', 'Return'],
+  ['\t', 'Tab'],
+]);
+const LOOKING = ['screenshot', 'zoom', 'cursor_position', 'wait'];
+
+/** The steps of a run that acted and succeeded. Keys that moved the focus are split by where they went. */
+export function momentsOf(entries: readonly Entry[], view: View): Moment[] {
+  const steps = new Map<
+    number | null,
+    { intent: IntentEntry; outcome?: OutcomeEntry } & Pick<Moment, 'picture' | 'requests'>
+  >();
+  let picture: string | undefined;
+  for (const entry of entries) {
+    if (entry.type === 'intent') steps.set(entry.step, { intent: entry, picture, requests: [] });
+    else if (entry.type === 'note' && entry.topic === 'look') picture = entry.screenshot;
+    else if (hasLeft(entry)) steps.get(entry.step)?.requests.push(entry);
+    else if (entry.type === 'outcome') {
+      const step = steps.get(entry.step);
+      if (step) step.outcome = entry;
+      if (step?.intent.tool === 'screenshot') picture = entry.screenshot ?? picture;
+    }
+  }
+  return [...steps.values()].flatMap(({ intent, outcome, picture: before, requests }) => {
+    const { step, tool, input, target = {}, point } = intent;
+    if (outcome?.status !== 'ok' || LOOKING.includes(tool) || !isRecord(input)) return [];
+    if (input['command'] === 'view' || (tool === 'bash' && (input['restart'] || failedCommand(outcome.text))))
+      return [];
+    const [x, y] = Array.isArray(input['start_coordinate']) ? (input['start_coordinate'] as number[]) : [];
+    const from = x === undefined || y === undefined ? undefined : toScreen({ x, y }, view);
+    const pieces = piecesOf(tool, input, [target, ...(outcome.reached ?? [])]);
+    return pieces.map((piece, index) => ({
+      step,
+      point,
+      from,
+      picture: before,
+      requests: index === pieces.length - 1 ? requests : [],
+      ...piece,
+    }));
+  });
+}
+
+type Piece = Pick<Moment, 'tool' | 'input' | 'seen'>;
+
+/** Cuts a block as the gate did, which gives each target its piece. */
+function piecesOf(tool: string, input: Moment['input'], targets: Observation[]): Piece[] {
+  const text = typeof input['text'] === 'string' ? input['text'].replace(/\r\n?/g, '\n') : '';
+  if (tool !== 'type' && tool !== 'key') return [{ tool, input, seen: targets[0] ?? {} }];
+  let rest: InputAction | undefined =
+    tool === 'type'
+      ? { kind: 'type', text }
+      : { kind: 'key', chord: parseChord(text), repeat: Number(input['repeat'] ?? 1) };
+  const pieces: Piece[] = [];
+  for (let index = 0; rest; index++) {
+    const seen = targets[index] ?? {};
+    const { piece, rest: after } = cut(rest, seen);
+    rest = after;
+    const key = piece.kind === 'type' && !inDocument(seen) ? KEYS.get(piece.text) : undefined;
+    if (piece.kind === 'key') pieces.push({ tool, input: { text, repeat: piece.repeat }, seen });
+    else if (piece.kind !== 'type' || piece.text === '') continue;
+    else if (key) pieces.push({ tool: 'key', input: { text: key }, seen });
+    else pieces.push({ tool, input: { text: piece.text }, seen });
+  }
+  return pieces;
+}
+
+function inDocument({ field, url }: Observation): boolean {
+  return field?.kind === 'document' && url === undefined;
+}
+
+/** Joins text that went to one field in several blocks, so that a value is found whole. */
+export function joined(moments: readonly Moment[]): Moment[] {
+  const same = (a: Observation, b: Observation): boolean =>
+    a.control !== undefined && JSON.stringify([a.url, a.control]) === JSON.stringify([b.url, b.control]);
+  const result: Moment[] = [];
+  for (const moment of moments) {
+    const last = result.at(-1);
+    if (last?.tool !== 'type' || moment.tool !== 'type' || !same(last.seen, moment.seen)) result.push(moment);
+    else {
+      const text = `${String(last.input['text'])}${String(moment.input['text'])}`;
+      result[result.length - 1] = {
+        ...last,
+        input: { text },
+        requests: [...last.requests, ...moment.requests],
+      };
+    }
+  }
+  return result;
+}

@@ -1,0 +1,185 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import type { LoopOptions } from '../agent/options.ts';
+import { UsageError } from '../errors.ts';
+import { homeFolder } from '../home.ts';
+import { sha256 } from '../journal/disk.ts';
+import { decideRequest } from '../policy/decide.ts';
+import { loadPolicy } from '../policy/load.ts';
+import { readRecipe, type Bundle } from '../recipes/file.ts';
+import { fixedValues, readRows, type DataOptions, type Row } from '../recipes/rows.ts';
+import { allSteps, type Recipe } from '../recipes/schema.ts';
+import { namesIn } from '../recipes/template.ts';
+import type { DesktopOptions } from '../runtime/options.ts';
+import { oneLine } from '../text.ts';
+
+export interface ReplayOptions extends DataOptions {
+  /** `open` takes the place of the recipe's own. */
+  desktop?: DesktopOptions;
+  /** A CSV, XLSX or JSON Lines file. Without it the recipe runs once, and keeps no ledger. */
+  data?: string;
+  /** The ledger's folder. Default: one for this recipe and data file, under deskhand's state folder. */
+  ledger?: string;
+  /** Default: results.csv in the ledger's folder. */
+  results?: string;
+  /** Runs the rows that are done once more. */
+  fresh?: boolean;
+  /** The lines of unknown or changed rows that a person wants sent again, or knows to be done. */
+  resend?: number[];
+  markDone?: number[];
+  /** A person has looked at the steps that are marked `unconfirmed`. */
+  confirmed?: boolean;
+  parallel?: number;
+  /** Seconds to wait for a target or for the end. */
+  timeout?: number;
+  /** Hands a broken step to this model. */
+  heal?: LoopOptions;
+}
+
+/** A replay that has been checked, and lacks only desktops. */
+export interface ReplayPlan {
+  file: string;
+  bundle: Bundle;
+  rows: Row[];
+  /** What to start each desktop with. */
+  desktop: DesktopOptions;
+  /** Absent without data. */
+  books?: { ledger: string; results: string };
+  options: ReplayOptions;
+}
+
+/** Finds all that can be wrong with the recipe, its access and its rows. Throws UsageError. */
+export async function planReplay(file: string, options: ReplayOptions = {}): Promise<ReplayPlan> {
+  const { open, ...desktop } = options.desktop ?? {};
+  const { recipe: written, pictures } = readRecipe(file);
+  const recipe = open ? reopened(written, open) : written;
+  if (!options.confirmed) requireConfirmed(file, recipe);
+  await requireAccess(recipe, desktop);
+  if ((options.parallel ?? 1) > 1) requireParallel(recipe, desktop);
+  const plan = { file, bundle: { recipe, pictures }, desktop, options };
+
+  const { data, key, sheet, ledger, results, fresh, resend, markDone } = options;
+  if (data === undefined) {
+    if ([key, sheet, ledger, results, fresh, resend, markDone].some((given) => given !== undefined))
+      throw new UsageError(
+        '--key, --sheet, --ledger, --results, --fresh, --resend and --mark-done need --data.',
+      );
+    return { ...plan, rows: [{ id: '', cells: {}, line: 1, values: fixedValues(recipe, options, true) }] };
+  }
+  const rows = await readRows(data, recipe, options);
+  const lines = new Set(rows.map(({ line }) => line));
+  const stray = [...(resend ?? []), ...(markDone ?? [])].find((line) => !lines.has(line));
+  if (stray) throw new UsageError(`${data} has no row on line ${stray}.`);
+
+  // The same rows for another site, or for the files of another folder, are other work.
+  const workspace =
+    recipe.end.files && !recipe.end.sent && desktop.workspace && existsSync(desktop.workspace)
+      ? realpathSync(desktop.workspace)
+      : '';
+  const sites = [...new Set(open?.flatMap((target) => URL.parse(target)?.origin ?? []))].filter(
+    (site) => !written.open.some((own) => URL.parse(own)?.origin === site),
+  );
+  const name = sha256(
+    JSON.stringify([recipe.id, realpathSync(data), sheet?.toLowerCase(), workspace, sites]),
+  ).slice(0, 16);
+  const folder = resolve(ledger ?? join(homeFolder(), 'ledgers', name));
+  if (results !== undefined) requireWritable(results, [file, data]);
+  return {
+    ...plan,
+    rows,
+    books: { ledger: folder, results: resolve(results ?? join(folder, 'results.csv')) },
+  };
+}
+
+/** Whether every row writes to one and the same file. */
+export function sharedFile({ end }: Recipe): string | undefined {
+  return end.files?.find((file) => namesIn(file).length === 0);
+}
+
+/** Starts elsewhere. Where that is another site, the recipe's pages and requests move there with it. */
+function reopened(recipe: Recipe, open: string[]): Recipe {
+  const [from, to] = [recipe.open, open].map((targets) =>
+    targets.map((target) => URL.parse(target)).find((url) => url?.host),
+  );
+  if (!from || !to) return { ...recipe, open };
+  const move = (address: string): string => {
+    const [, method = '', rest = ''] = /^([A-Z]+ |)(.*)$/s.exec(address) ?? [];
+    if (!method && rest === from.origin + from.pathname) return to.origin + to.pathname;
+    return rest.startsWith(`${from.origin}/`) ? method + to.origin + rest.slice(from.origin.length) : address;
+  };
+  const moved = JSON.parse(JSON.stringify(recipe), (key, value: unknown) => {
+    if (key === 'sent' && Array.isArray(value)) return value.map(move);
+    if (key === 'hosts' && Array.isArray(value))
+      return value.map((host: string) => (host === from.host ? to.host : host));
+    return (key === 'page' || key === 'open') && typeof value === 'string' ? move(value) : value;
+  }) as Recipe;
+  return { ...moved, open };
+}
+
+function requireConfirmed(file: string, recipe: Recipe): void {
+  const doubts = allSteps(recipe).flatMap(({ unconfirmed }) =>
+    unconfirmed ? [`- ${oneLine(unconfirmed, 300)}`] : [],
+  );
+  if (doubts.length === 0) return;
+  throw new UsageError(
+    [
+      `${file} has steps that wait to be confirmed:`,
+      ...doubts,
+      'Look at each, then delete its "unconfirmed" line or give --confirmed.',
+    ].join('\n'),
+  );
+}
+
+/** A recipe grants nothing, so it is better told now what it lacks than row by row. */
+async function requireAccess({ needs, open }: Recipe, desktop: DesktopOptions): Promise<void> {
+  const policy = await loadPolicy({
+    ...desktop,
+    isolated: !desktop.display,
+    workspace: desktop.display && desktop.workspace,
+  });
+  const readable = (address: string): boolean => {
+    const url = URL.parse(address);
+    return (
+      url !== null &&
+      ['allow', 'ask'].includes(decideRequest(policy, { method: 'GET', url, sends: false }).effect)
+    );
+  };
+  const opened = open.flatMap((target) => (namesIn(target).length === 0 && URL.parse(target)?.host) || []);
+  const hosts = [...new Set([...(needs.hosts ?? []), ...opened])];
+  const flags = [
+    ...hosts
+      .filter((host) => !readable(`https://${host}`) && !readable(`http://${host}`))
+      .map((host) => `--allow ${host}`),
+    ...(needs.secrets ?? [])
+      .filter((name) => !desktop.secrets?.some((spec) => spec.split('@')[0] === name))
+      .map((name) => `--secret ${name}`),
+    ...(needs.tools ?? []).filter((tool) => !policy.tools.includes(tool)).map((tool) => `--tools ${tool}`),
+  ];
+  if (flags.length > 0) {
+    throw new UsageError(
+      `The recipe needs access that it has not been given. If you trust it, add: ${oneLine(flags.join(' '), 500)}`,
+    );
+  }
+}
+
+function requireParallel(recipe: Recipe, { display, profile }: DesktopOptions): void {
+  const file = sharedFile(recipe);
+  if (file)
+    throw new UsageError(
+      `Every row writes ${oneLine(file)}, so rows at the same time would overwrite each other. Leave out --parallel.`,
+    );
+  if (display ?? profile)
+    throw new UsageError(
+      `A ${display ? 'display' : 'profile'} serves one desktop at a time. Leave out --parallel.`,
+    );
+}
+
+function requireWritable(results: string, inputs: string[]): void {
+  const found = statSync(results, { throwIfNoEntry: false });
+  const same = inputs.find(
+    (input) => statSync(input).ino === found?.ino && statSync(input).dev === found.dev,
+  );
+  if (same) throw new UsageError(`The results would be written over ${same}. Name another file.`);
+  if (found?.isDirectory() || !existsSync(dirname(results)))
+    throw new UsageError(`Cannot write the results to ${results}. Name a file in a folder that exists.`);
+}
