@@ -43,10 +43,11 @@ export class XDesktop implements Desktop {
 
   async perform(action: InputAction, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
+    const window = await this.windows.focusedId();
     try {
       await this.#perform(action, signal);
     } finally {
-      this.#settler.disturbed(action);
+      this.#settler.disturbed(action, window);
     }
   }
 

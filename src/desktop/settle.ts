@@ -9,11 +9,6 @@ import type { WindowList } from './windows.ts';
 
 /** Nothing shows that a timer is pending, so a picture watches this long for one of up to 100 ms to fire. */
 const WATCH_MS = 112;
-/**
- * GTK's dialogs run on timers. A file dialog enables its button 150 ms after the name last changed, and ignores
- * Enter until then. A button that a key activates shows as pressed for 250 ms before it acts.
- */
-const DIALOG_WATCH_MS = { edit: 160, activate: 265 } as const;
 /** An application that means to draw does so within a frame at 60 Hz. */
 const QUIET_MS = 20;
 /** Where its processes cannot be seen, only a longer silence tells. */
@@ -51,7 +46,7 @@ export class Settler {
   readonly #echo: Echo;
   readonly #activity = new Activity();
   /** The last input, and how far it has been waited for. */
-  #last: { action: InputAction | undefined; at: number; read: boolean; rested: boolean } | undefined;
+  #last: { action?: InputAction; window?: number; at: number; read: boolean; rested: boolean } | undefined;
   #restless = false;
   /** When the applications were last at work, before the latest lull. */
   #workedAt = 0;
@@ -63,8 +58,9 @@ export class Settler {
     this.#echo = new Echo(x);
   }
 
-  disturbed(action?: InputAction): void {
-    this.#last = { action, at: performance.now(), read: false, rested: false };
+  /** `window` had the focus when the input was sent. */
+  disturbed(action?: InputAction, window?: number): void {
+    this.#last = { action, window, at: performance.now(), read: false, rested: false };
   }
 
   async settle(purpose: Purpose, signal: AbortSignal, prepare?: () => Promise<unknown>): Promise<void> {
@@ -85,11 +81,13 @@ export class Settler {
       last.read = true;
     }
     await this.#rest(watches ? last.at + WATCH_MS : 0, signal, prepare, last.at);
-    // A dialog's timer starts at some point in the reaction, which is late on a busy machine.
-    const effect = !last.rested && last.action && keyEffect(last.action);
-    if (effect && (await this.#windows.focused())?.type === 'dialog') {
-      const reacted = Math.max(last.at, this.#workedAt, this.#capture.drawnAt);
-      await this.#rest(reacted + DIALOG_WATCH_MS[effect], signal, prepare, last.at);
+    const timers = last.rested || !last.action ? [] : dialogTimers(last.action);
+    for (const timer of timers) {
+      const window = await this.#windows.focused();
+      if (window?.type !== 'dialog' || window.id !== last.window) break;
+      // The timer starts at some point in the reaction, which is late on a busy machine.
+      last.at = Math.max(last.at, this.#workedAt, this.#capture.drawnAt) + timer;
+      await this.#rest(last.at, signal, prepare, last.at);
     }
     last.rested = true;
     if (watches && this.#last === last) this.#last = undefined;
@@ -228,8 +226,14 @@ export class Settler {
   }
 }
 
-function keyEffect(action: InputAction): keyof typeof DIALOG_WATCH_MS | undefined {
-  if (action.kind === 'type') return /[\n ]$/.test(action.text) ? 'activate' : 'edit';
-  if (!('chord' in action)) return undefined;
-  return action.chord.some(({ name }) => ['Return', 'space', 'alt'].includes(name)) ? 'activate' : 'edit';
+/**
+ * The timers that a key may start in a GTK dialog, one after the other. A file dialog enables its button 150 ms
+ * after the name last changed, and ignores Enter until then. A button that a key activates shows as pressed for
+ * 250 ms before it acts, and a file dialog then presses it once more.
+ */
+function dialogTimers(action: InputAction): number[] {
+  const [edit, activate] = [[160], [265, 265]];
+  if (action.kind === 'type') return /\n$|^ $/.test(action.text) ? activate : edit;
+  if (!('chord' in action)) return [];
+  return action.chord.some(({ name }) => ['Return', 'space', 'alt'].includes(name)) ? activate : edit;
 }

@@ -183,6 +183,6 @@ test.each([
 test('a drag moves a file into a folder in the file manager', async () => {
   const desk = await startDesk({ files: { 'inbox/.keep': '', 'letter.txt': 'Dear' }, open: ['files'] });
   onTestFinished(() => desk.close());
-  await desk.see(drag([285, 135], [210, 135]));
+  await desk.see(drag([230, 162], [230, 134]));
   await expect.poll(() => existsSync(join(desk.workspace, 'inbox/letter.txt'))).toBe(true);
 });
