@@ -90,6 +90,12 @@ test('finds an old run, steps through it, shows its diff, exports it, undoes it 
   writeFileSync(journal, readFileSync(journal, 'utf8').replace('I will add', 'I did add'));
   await page.getByRole('tab', { name: 'Record' }).click();
   await page.getByText('The journal is damaged.').waitFor();
+
+  writeFileSync(journal, readFileSync(journal, 'utf8').replace('"content":[', '"content":['.repeat(2)));
+  await page.reload();
+  await page.getByText('The run could not be read').waitFor();
+  await page.getByText('The journal is damaged.').waitFor();
+  await expectSound(page, 'damaged');
 });
 
 test('shows markup in a task, a window title, a file and the model’s words as text', async () => {

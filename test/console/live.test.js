@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { click, key, screenshot, type } from '../support/blocks.js';
+import { click, key, member, screenshot, type } from '../support/blocks.js';
 import { folder } from '../support/files.js';
 import { say } from '../support/model.js';
 import { serve } from '../support/pages.js';
@@ -49,7 +49,7 @@ test('starts a task, shows it live, follows it up on the same desktop, and stops
   await startTask(page, 'Add a line to the notes', {
     Workspace: workspace,
     'Open first': 'notes.txt',
-    'Most turns': '9',
+    'Turn limit': '9',
   });
   await timeline(page).getByRole('button', { name: 'Type “Checked↵”' }).waitFor();
   await timeline(page).getByText('I will add the line.').waitFor();
@@ -113,9 +113,10 @@ test('holds a send until it is decided by keyboard, and tells the model the reas
   await expectSound(page, 'approval-picture');
   await page.keyboard.press('Escape');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
-  // Through the reason, whose letters must not act as shortcuts, to Reject.
+  // Through the reason, where the shortcut approves nothing, to Reject.
   await page.keyboard.press('Tab');
   await page.keyboard.type('Ask again later');
+  await page.keyboard.press('Control+Enter');
   await page.keyboard.press('Tab');
   await page.keyboard.press('Enter');
   await timeline(page)
@@ -130,7 +131,7 @@ test('holds a send until it is decided by keyboard, and tells the model the reas
   await page.getByRole('link', { name: 'History' }).click();
   await page.getByRole('link', { name: /1 approval waiting/ }).click();
   await approval(page).waitFor();
-  await page.keyboard.press('a');
+  await page.keyboard.press('Control+Enter');
   await timeline(page).getByText('It is sent.').waitFor();
   expect(sent()).toEqual(['item=Paper']);
   await expect.poll(() => page.title()).toBe('deskhand');
@@ -196,4 +197,61 @@ test('says that the line is down, then catches up with nothing lost or doubled',
   ]);
   await page.getByText('Reconnecting…', { exact: true }).waitFor({ state: 'detached' });
   await expect.poll(() => coloursOnScreen(page)).toBeGreaterThan(20);
+});
+
+test('allows a route for the rest of the run, when the reviewer ticks it', async () => {
+  const site = await serve(
+    () => `<title>Draft</title><button autofocus style="position: fixed; inset: 0; width: 100%"
+      onclick="fetch('/draft', { method: 'POST', body: 'text' })">Next</button>`,
+  );
+  onTestFinished(site.close);
+  const server = await startServer([[click(640, 500)], [click(640, 520)], 'Done.']);
+  const page = await visit(server.link);
+  await startTask(page, 'Go on twice', { 'Allowed hosts': site.host, 'Open first': site.url });
+  await approval(page)
+    .getByRole('checkbox', { name: /POST.*\/draft/ })
+    .check();
+  await button(page, 'Approve').click();
+  await statusIs(page, 'Done');
+  expect(site.requests.filter(({ method }) => method === 'POST')).toHaveLength(2);
+  expect(
+    await timeline(page)
+      .getByRole('button', { name: /^Approval/ })
+      .count(),
+  ).toBe(1);
+});
+
+test('keeps to the end of 2,000 steps until the person scrolls, with only the rows in view in the page', async () => {
+  const server = await startServer();
+  const { id } = await server.api('/desktops', {});
+  const addSteps = async (count) => {
+    for (let done = 0; done < count; done += 50)
+      await server.api(
+        `/desktops/${id}/batches`,
+        Array.from({ length: 50 }, () => member('cursor_position')),
+      );
+  };
+  const page = await visit(server.link);
+  await page.getByRole('link', { name: 'HTTP API session' }).click();
+  const row = (number) => timeline(page).locator(`[aria-posinset="${number}"]`);
+
+  await addSteps(1950);
+  await row(1950).waitFor();
+  expect(await timeline(page).getByRole('listitem').count()).toBeLessThan(60);
+  await timeline(page).hover();
+  await page.mouse.wheel(0, -1e6);
+  await row(1).waitFor();
+  await addSteps(50);
+  await statusIs(page, '2000 steps');
+  expect(await timeline(page).evaluate(({ scrollTop }) => scrollTop)).toBe(0);
+  await button(page, 'Latest').click();
+  await row(2000).waitFor();
+
+  const width = async () => (await page.locator('.glass').boundingBox()).width;
+  const before = await width();
+  await button(page, 'Enlarge the screen').click();
+  expect(await width()).toBeGreaterThan(before);
+  await expectSound(page, 'enlarged');
+  await button(page, 'Show the timeline').click();
+  await row(2000).waitFor();
 });

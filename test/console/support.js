@@ -10,7 +10,11 @@ import { startModel } from '../support/model.js';
 import { launchBrowser } from './browser.js';
 
 const WIDE = { width: 1440, height: 900 };
-const PHONE = { width: 360, height: 760 };
+const LOOKS = [
+  { look: 'phone', colorScheme: 'light', size: { width: 360, height: 760 } },
+  { look: 'dark', colorScheme: 'dark', size: WIDE },
+  { look: 'light', colorScheme: 'light', size: WIDE },
+];
 
 /** A real `serve` with a state folder of its own, until the test ends. With no script it has no key. */
 export async function startServer(script, args = []) {
@@ -88,11 +92,7 @@ export function heldTurn(turn) {
  */
 export async function expectSound(page, name) {
   await page.evaluate(`window.axe || (() => { ${axe.source} })()`);
-  for (const [look, colorScheme, size] of [
-    ['phone', 'light', PHONE],
-    ['dark', 'dark', WIDE],
-    ['light', 'light', WIDE],
-  ]) {
+  for (const { look, colorScheme, size } of LOOKS) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize(size);
     const { violations } = await page.evaluate(() =>

@@ -67,13 +67,18 @@ export class Client {
           .pipeThrough(new TextDecoderStream())
           .pipeThrough(new EventSourceParserStream());
         const reader = events.getReader();
-        for (let next = await reader.read(); !next.done; next = await reader.read()) {
+        const read = (): Promise<string | undefined> =>
+          reader.read().then(
+            ({ value }) => value?.data,
+            () => undefined,
+          );
+        for (let data = await read(); data !== undefined; data = await read()) {
           wait = RETRY_MS.first;
-          listener.onEvent(JSON.parse(next.value.data));
+          listener.onEvent(JSON.parse(data));
         }
       } catch (error) {
         // A proxy in between answers 502 to 504 for a server that is away.
-        if (error instanceof ApiError && error.status > 0 && error.status < 502) throw error;
+        if (!(error instanceof ApiError) || (error.status > 0 && error.status < 502)) throw error;
       }
       signal.throwIfAborted();
       listener.onBreak?.();

@@ -46,7 +46,7 @@ export function NewTask(): ReactNode {
                   ))}
                 </select>
                 <span className="push" />
-                <kbd className="keys faint">Ctrl Enter</kbd>
+                <kbd className="keys faint">Ctrl ↵</kbd>
                 <Button look="primary" type="submit" icon={ArrowRight} busy={starting.busy}>
                   Start
                 </Button>

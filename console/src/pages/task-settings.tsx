@@ -25,7 +25,7 @@ export function TaskSettings(): ReactNode {
           label="Open first"
           lines
           placeholder={defaults.open.join('\n') || 'Nothing'}
-          hint={`One to a line: a file, an address, or ${names}.`}
+          hint={`Files, addresses or applications (${names}), one to a line.`}
         />
         <Field
           name="policy"
@@ -36,19 +36,19 @@ export function TaskSettings(): ReactNode {
           hint={
             policyFixed
               ? 'Fixed when the server was started.'
-              : `The path of a policy file, or ${presets.join(', ')}.`
+              : `A preset (${presets.join(', ')}), or the path of a policy file.`
           }
         />
         <Field
           name="maxTurns"
-          label="Most turns"
+          label="Turn limit"
           type="number"
           min={1}
           placeholder={`${defaults.maxTurns}`}
         />
         <Field
           name="maxCost"
-          label="Most cost, in US dollars"
+          label="Cost limit, in US dollars"
           type="number"
           min={0.01}
           step={0.01}

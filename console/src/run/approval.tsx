@@ -39,10 +39,13 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
     answering.run(() => client.post(`/v1/approvals/${id}`, body));
   }
 
-  function onKeyDown({ key, repeat, ctrlKey, metaKey, altKey, target }: KeyboardEvent): void {
-    if (repeat || ctrlKey || metaKey || altKey || (target as Element).matches(TAKES_KEYS)) return;
-    if (key.toLowerCase() === 'a') answer('approve');
-    if (key.toLowerCase() === 'r') answer('reject');
+  function onKeyDown(event: KeyboardEvent): void {
+    const { key, repeat, ctrlKey, metaKey, target } = event;
+    // Chords, not letters: a card may take the focus from one that was withdrawn while a reason was being typed.
+    if (!(ctrlKey || metaKey) || (target as Element).matches(TAKES_KEYS)) return;
+    if (key !== 'Enter' && key !== 'Backspace') return;
+    event.preventDefault();
+    if (!repeat) answer(key === 'Enter' ? 'approve' : 'reject');
   }
 
   const picture = screenshot && (
@@ -92,22 +95,26 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
           onChange={(event) => setReason(event.target.value)}
         />
         <div className="cluster">
-          <Button disabled={answering.busy} aria-keyshortcuts="R" onClick={() => answer('reject')}>
+          <Button
+            disabled={answering.busy}
+            aria-keyshortcuts="Control+Backspace"
+            onClick={() => answer('reject')}
+          >
             Reject{' '}
             <kbd className="keys" aria-hidden>
-              R
+              Ctrl ⌫
             </kbd>
           </Button>
           {/* The second half of a double click could land on the next question's button. */}
           <Button
             look="primary"
             disabled={answering.busy}
-            aria-keyshortcuts="A"
+            aria-keyshortcuts="Control+Enter"
             onClick={({ detail }) => detail < 2 && answer('approve')}
           >
             Approve{' '}
             <kbd className="keys" aria-hidden>
-              A
+              Ctrl ↵
             </kbd>
           </Button>
         </div>

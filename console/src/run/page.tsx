@@ -15,7 +15,7 @@ import { ApprovalCard } from './approval.tsx';
 import { Files } from './files.tsx';
 import { FollowUp } from './follow-up.tsx';
 import { RunHeader, StopButton } from './header.tsx';
-import { RunRecord } from './record.tsx';
+import { RunRecord, Verified } from './record.tsx';
 import { Screen } from './screen.tsx';
 import { Timeline } from './timeline.tsx';
 
@@ -40,7 +40,13 @@ export function RunPage({ runId, next }: { runId: string; next: RunRow | undefin
         It may have been pruned, or belong to another server.
       </Empty>
     );
-  if (error) return <Failed title="The run could not be read" error={error} retry={retry} />;
+  if (error)
+    return (
+      <div className="sheet stack">
+        <Failed title="The run could not be read" error={error} retry={retry} />
+        <Verified runId={runId} live={false} />
+      </div>
+    );
   if (!start && ending)
     return (
       <Empty icon={CircleAlert} title="The run did not start">

@@ -94,7 +94,7 @@ export function RunRecord({
   );
 }
 
-function Verified({ runId, live }: { runId: string; live: boolean }): ReactNode {
+export function Verified({ runId, live }: { runId: string; live: boolean }): ReactNode {
   const { value, error, retry } = useLoad<Verification>(`${runPath(runId)}/verify`, live);
   return (
     <section className="card">

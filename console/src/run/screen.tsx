@@ -1,5 +1,5 @@
 import type RFB from '@novnc/novnc';
-import { ChevronLeft, ChevronRight, Hand, ImageOff, Power, Radio } from 'lucide-react';
+import { Hand, ImageOff, Maximize2, Minimize2, Power, Radio } from 'lucide-react';
 import { type CSSProperties, type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
 import type { FirstEntry } from '../../../src/journal/entries.ts';
 import { runPath } from '../api/client.ts';
@@ -13,6 +13,7 @@ import { useControl } from './control.ts';
 import { Inspector } from './inspector.tsx';
 import { LiveDesktop } from './live-desktop.tsx';
 import { Picture } from './picture.tsx';
+import { Stepper } from './stepper.tsx';
 
 interface Props {
   trace: Trace;
@@ -29,9 +30,11 @@ export function Screen({ trace, start, live, selected, onSelect }: Props): React
   const control = useControl(desktop);
   const closing = useAction();
   const [viewer, setViewer] = useState<RFB>();
+  const [large, setLarge] = useState(false);
   const handBack = useRef<HTMLButtonElement>(null);
   const watching = desktop !== undefined && selected === undefined;
-  const item = trace.items[selected ?? trace.stops.at(-1) ?? -1];
+  const item =
+    selected === undefined ? trace.items.findLast(({ kind }) => kind === 'step') : trace.items[selected];
   const shot = selected === undefined ? trace.screen : item?.shot;
   const { screen } = start.view;
 
@@ -48,7 +51,14 @@ export function Screen({ trace, start, live, selected, onSelect }: Props): React
   }
 
   function caption(): ReactNode {
-    if (!watching) return shot?.caption ?? 'No picture';
+    if (!watching) return <span className="cut">{shot?.caption ?? 'No picture'}</span>;
+    if (!viewer)
+      return (
+        <>
+          <Dot status="offline" />
+          Not connected
+        </>
+      );
     if (control.mine)
       return (
         <>
@@ -68,16 +78,21 @@ export function Screen({ trace, start, live, selected, onSelect }: Props): React
       );
     return (
       <>
-        <Dot status={viewer ? 'ok' : 'offline'} />
+        <Dot status="ok" />
         <b>Live</b>
-        <span className="cut">{live ? 'View only' : 'Kept open for a follow-up'}</span>
+        <span className="cut faint">{live ? 'View only' : 'Kept open for a follow-up'}</span>
       </>
     );
   }
 
   return (
     <>
-      <div className="monitor" style={{ '--shape': screen.width / screen.height } as CSSProperties}>
+      <div
+        className="monitor"
+        data-large={large || undefined}
+        data-stepping={selected !== undefined || undefined}
+        style={{ '--shape': screen.width / screen.height } as CSSProperties}
+      >
         <div className="monitor-bar">
           <p className="cluster">{caption()}</p>
           <span className="push" />
@@ -108,6 +123,14 @@ export function Screen({ trace, start, live, selected, onSelect }: Props): React
               Close desktop
             </Button>
           )}
+          <span className="enlarge">
+            <Button
+              look="quiet"
+              icon={large ? Minimize2 : Maximize2}
+              label={large ? 'Show the timeline' : 'Enlarge the screen'}
+              onClick={() => setLarge(!large)}
+            />
+          </span>
         </div>
         <Problem error={control.error ?? closing.error} />
         <div
@@ -148,45 +171,5 @@ export function Screen({ trace, start, live, selected, onSelect }: Props): React
       </div>
       {item && <Inspector item={item} live={live} />}
     </>
-  );
-}
-
-/** Where the run is `open`, the place after its last stop is the present. */
-function Stepper({
-  stops,
-  open,
-  selected,
-  onSelect,
-}: { stops: number[]; open: boolean } & Pick<Props, 'selected' | 'onSelect'>): ReactNode {
-  const last = open ? stops.length : stops.length - 1;
-  const place = selected === undefined ? last : stops.indexOf(selected);
-  const words = place === stops.length ? 'Now' : `${place + 1} of ${stops.length}`;
-  return (
-    <div className="stepper">
-      <Button
-        look="quiet"
-        icon={ChevronLeft}
-        label="Previous"
-        disabled={place === 0}
-        onClick={() => onSelect(stops[place - 1])}
-      />
-      <Button
-        look="quiet"
-        icon={ChevronRight}
-        label="Next"
-        disabled={place === last}
-        onClick={() => onSelect(stops[place + 1])}
-      />
-      <input
-        type="range"
-        aria-label="Moment"
-        aria-valuetext={words}
-        max={last}
-        value={place}
-        style={{ '--done': `${last ? (100 * place) / last : 100}%` } as CSSProperties}
-        onChange={(event) => onSelect(stops[event.target.valueAsNumber])}
-      />
-      <span>{words}</span>
-    </div>
   );
 }

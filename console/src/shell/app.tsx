@@ -11,13 +11,16 @@ import { NewTask } from '../pages/new-task.tsx';
 import { RunPage } from '../run/page.tsx';
 import { Spinner } from '../ui/button.tsx';
 import { Loading } from '../ui/states.tsx';
+import { Boundary } from './boundary.tsx';
 import { runLink, useFragment } from './route.ts';
 import { Sidebar } from './sidebar.tsx';
 
 export function App(): ReactNode {
   const { info, state, connected, runsVersion } = useSession();
-  const [, view = '', id] = useFragment().split('/');
-  const recent = useLoad<RunRow[]>('/v1/runs?limit=40', runsVersion);
+  const fragment = useFragment();
+  const [, view = '', id] = fragment.split('/');
+  // Runs of other processes announce nothing, so each change of view lists them anew.
+  const recent = useLoad<RunRow[]>('/v1/runs?limit=40', runsVersion + fragment);
   const ownRun = useOwnRun();
   const demoing = view === 'demo' && state.demo?.status === 'running';
   const demoRun = state.demo?.scenes.findLast(({ runId }) => runId)?.runId;
@@ -64,7 +67,7 @@ export function App(): ReactNode {
           )}
         </div>
         {demoing && state.demo && <DemoStrip demo={state.demo} />}
-        {page()}
+        <Boundary key={fragment}>{page()}</Boundary>
       </main>
     </div>
   );

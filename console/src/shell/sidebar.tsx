@@ -4,8 +4,8 @@ import type { RunRow } from '../../../src/surfaces/http/schemas.ts';
 import type { Loaded } from '../api/hooks.ts';
 import { liveStatus, useSession } from '../api/session.ts';
 import { titleOf } from '../pages/titles.ts';
-import { Dot } from '../ui/status.tsx';
-import { When } from '../ui/time.tsx';
+import { Dot, sentence } from '../ui/status.tsx';
+
 import { Brand } from './brand.tsx';
 import { runLink } from './route.ts';
 import { ThemeButton } from './theme.tsx';
@@ -39,12 +39,11 @@ export function Sidebar({ view, runId, recent }: Props): ReactNode {
               key={run.runId}
               href={runLink(run.runId)}
               aria-current={run.runId === runId && 'page'}
-              title={titleOf(run)}
+              title={`${sentence(status)}: ${titleOf(run)}`}
             >
               <Dot status={status} />
               <bdi className="cut">{titleOf(run)}</bdi>
               <span className="unseen">{status}</span>
-              {run.startedAt && run.status !== 'running' && <When time={run.startedAt} />}
             </a>
           );
         })}

@@ -9,7 +9,7 @@ interface Props extends ComponentProps<'button'> {
   busy?: boolean;
 }
 
-export function Button({ look, icon: Icon, label, busy, disabled, children, ...rest }: Props): ReactNode {
+export function Button({ look, icon: Icon, label, busy, children, ...rest }: Props): ReactNode {
   return (
     <button
       type="button"
@@ -18,7 +18,8 @@ export function Button({ look, icon: Icon, label, busy, disabled, children, ...r
       data-square={children === undefined || undefined}
       aria-label={label}
       title={label}
-      disabled={disabled || busy}
+      // Not `disabled`, which would drop the focus.
+      aria-disabled={busy || undefined}
       {...rest}
     >
       {busy ? <Spinner /> : Icon && <Icon />}

@@ -16,9 +16,10 @@ const TONES: Readonly<Record<string, Tone>> = {
   damaged: 'bad',
   deleted: 'bad',
   waiting: 'warn',
+  paused: 'warn',
   unknown: 'warn',
   running: 'info',
-  starting: 'info',
+
   changed: 'info',
 };
 
