@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { createObserver } from '../../src/desktop/accessibility/observer.ts';
 import { startSite } from '../support/sites.js';
 import { PLAIN, SECRET } from './documents.js';
 import {
@@ -151,13 +152,30 @@ describe('what a click would activate', () => {
     await expect.poll(() => site.requests.filter(({ url }) => url === '/')).toHaveLength(2);
   });
 
+  test("is still on the page while one of the browser's bars is open", async () => {
+    await show(`<p class=secret style="height:200px">${CARD}</p><button class=mark>Pay</button>`);
+    await rig.focus();
+    await rig.keys('ctrl+f');
+    await expectCovered();
+    const seen = await rig.focus();
+    expect(seen).toMatchObject({ control: { name: 'Find' }, field: { kind: 'line' } });
+    expect(seen.url).toBeUndefined();
+    expect((await atMark()).control.name).toBe('Pay');
+    await rig.keys('Escape');
+  });
+
   test("is the button of a page's own question, which has the focus too", async () => {
-    await show(`<button class=mark onclick="confirm('Sure?')">Ask</button>`);
+    await show(`<button class=mark onclick="confirm('Sure?')">Ask</button><p class=secret>${CARD}`);
+    await rig.focus();
     await rig.click(await rig.spot(MARK));
     await expect.poll(async () => (await rig.focus()).control?.name).toBe('OK');
     const { control } = await rig.focus();
     expect((await rig.at(centreOf(control.bounds))).control).toEqual(control);
-    const { masks } = await rig.look();
+    const { masks, bare, masked } = await rig.look();
+    // The question dims the page.
+    const tinted = (pixels) => pixels.where((r, g, b) => r === b && r > g + 50).length;
+    expect(tinted(bare)).toBeGreaterThan(100);
+    expect(tinted(masked)).toBe(0);
     const { x, y } = centreOf(control.bounds);
     expect(
       masks.filter(
@@ -235,6 +253,25 @@ describe('the focus', () => {
     await rig.click(centreOf(cancel.bounds));
     await expect.poll(rig.title).toContain('Page');
   });
+});
+
+test('a question that is open when the browser is first seen can be answered, with the rest covered', async () => {
+  await show(`<button class=mark onclick="alert('Hello')">Ask</button>`);
+  await rig.click(await rig.spot(MARK));
+  await expect.poll(async () => (await rig.focus()).control?.name).toBe('OK');
+  const late = createObserver({
+    buses: rig.machine.buses,
+    windows: rig.machine.windows,
+    applicationOf: String,
+  });
+  onTestFinished(() => late.close());
+  const { control } = await late.observe('focus', signal);
+  expect((await late.observe(centreOf(control.bounds), signal)).control.name).toBe('OK');
+  expect((await late.observe({ x: 50, y: 600 }, signal)).incomplete).toBe(true);
+  const covered = coveredArea(await late.masks(() => [], signal));
+  expect(covered).toBeGreaterThan(800_000);
+  expect(covered).toBeLessThan(1280 * 760);
+  await rig.keys('Escape');
 });
 
 test("lists a form's values, without its password", async () => {
@@ -359,6 +396,26 @@ describe('masks', () => {
       await rig.masks();
       expect(secretPixels((await firstToShow(await rig.spot(MARK))).masked)).toBe(0);
     }
+  });
+
+  test('cover the options of an open select', async () => {
+    await show(
+      `<select class=mark><option>Choose a card<option class=secret style="background:white">${CARD}</select>`,
+    );
+    await rig.click(await rig.spot(MARK));
+    await expectCovered();
+    await rig.keys('Down');
+    expect((await rig.focus()).control).toMatchObject({ role: 'menu item', name: CARD });
+    await rig.keys('Escape');
+  });
+
+  test('stay in place behind a modal dialog', async () => {
+    await show(`<p class=secret>${CARD}</p><button class=mark onclick="box.showModal()">Edit</button>
+      <dialog id=box class=plain>Are you sure?</dialog>`);
+    await expectCovered();
+    await rig.click(await rig.spot(MARK));
+    expect((await rig.focus()).control.role).toBe('dialog');
+    await expectCovered();
   });
 
   test('cover what changed while its tab was behind another', async () => {

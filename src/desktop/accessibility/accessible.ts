@@ -6,6 +6,13 @@ type Reference = [address: string, path: string];
 type Variant<T> = [signature: unknown, value: [T]];
 type Extents = [x: number, y: number, width: number, height: number];
 
+export interface Query {
+  state?: State;
+  roles?: readonly string[];
+  /** The search stops at this many. */
+  limit?: number;
+}
+
 const PROPERTIES = 'org.freedesktop.DBus.Properties';
 const SCREEN = 0;
 const MATCH = { all: 1, any: 2 };
@@ -151,16 +158,8 @@ export class Accessible {
   }
 
   /** The descendants in a state and of one of some roles, searched by the application. It hangs Calc. */
-  async search({
-    state,
-    roles = [],
-    limit = 0,
-  }: {
-    state?: State;
-    roles?: Iterable<string>;
-    limit?: number;
-  }): Promise<Accessible[]> {
-    const numbers = [...roles].map((role) => ROLES.indexOf(role));
+  async search({ state, roles = [], limit = 0 }: Query): Promise<Accessible[]> {
+    const numbers = roles.map((role) => ROLES.indexOf(role));
     const states = [bitSet(state ? [STATES[state]] : [], 2), MATCH.all];
     const kinds = [bitSet(numbers, 5), numbers.length > 0 ? MATCH.any : MATCH.all];
     const rule = [...states, [], MATCH.all, ...kinds, [], MATCH.all, false];

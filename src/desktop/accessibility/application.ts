@@ -27,6 +27,8 @@ export class Application {
   readonly address: string;
   /** The objects whose children are its windows. */
   readonly roots = new Set([ROOT]);
+  /** For each of Chromium's windows, the child that holds its bars and its page. */
+  readonly bodies = new Map<string, string>();
   /** The object that last announced the focus. */
   focus: string | undefined;
   /** Counts page loads and changes of tab, during which Chromium holds events back. */

@@ -107,7 +107,7 @@ export async function submitterOf(
 export async function controlsLike(scene: Scene, { role, name }: Likeness): Promise<Control[]> {
   const nodes =
     scene.toolkit === 'chromium'
-      ? await scene.top.search({ roles: [role] })
+      ? await scene.search({ roles: [role] })
       : await scene.below(scene.top.cached, 'visible');
   const fits = typeof name === 'string' ? (other: string) => other === name : name;
   const named = await those(await withRole(nodes, [role]), async (node) => fits(await nameOf(node)));

@@ -1,7 +1,7 @@
 import type { Field } from '../../actions/observation.ts';
 import { withRole, type Accessible } from './accessible.ts';
 import { nameOf } from './controls.ts';
-import { ENTRIES } from './vocabulary.ts';
+import { DOCUMENTS, ENTRIES } from './vocabulary.ts';
 
 /** Chromium does not pass on `autocomplete="one-time-code"`, so such a field is known by its words. */
 const ONE_TIME_CODE = new RegExp(
@@ -21,7 +21,6 @@ const PASSWORD =
 const COMMAND = /\bcommand\b/i;
 /** Editors whose text is code that they run. */
 const CODE_WINDOW = /LibreOffice Basic$/;
-const DOCUMENTS = ['document text', 'document spreadsheet', 'document presentation'];
 
 /** The kind of field that `lineage[0]` is, apart from the paths that `FileViews` knows. */
 export async function fieldKind(

@@ -1,4 +1,4 @@
-import { intersection, type Rect } from '../../actions/geometry.ts';
+import { intersection } from '../../actions/geometry.ts';
 import type { Mask, Span } from '../../actions/observation.ts';
 import type { WindowInfo, Windows } from '../ports.ts';
 import { within, type Limit } from './deadline.ts';
@@ -14,6 +14,7 @@ type Find = (text: string) => Span[];
 
 /** Glyphs and their smoothing reach a little past the box that an application reports. */
 const MARGIN = 2;
+const BACKDROP = 0.95;
 const UNREAD = { label: 'a window that is busy and could not be checked', unread: true };
 
 /** Finds where text that must not be shown is on the screen. */
@@ -22,6 +23,8 @@ export class Masker {
   readonly #targets: Targets;
   readonly #pageText: PageText;
   readonly #sheets = new Sheets();
+  /** What was masked on each page when it last had no dialog. It stays masked behind one. */
+  readonly #beforeDialog = new WeakMap<Find, Map<string, Mask[]>>();
 
   constructor(windows: Windows, targets: Targets, pages: Pages) {
     this.#windows = windows;
@@ -72,13 +75,33 @@ export class Masker {
   async #inside(window: WindowInfo, find: Find, limit: Limit): Promise<Mask[] | undefined> {
     const scene = await this.#targets.scene(window, limit.signal);
     if (!scene) return undefined;
-    const { passages, unread } =
-      scene.toolkit === 'chromium'
-        ? await this.#pageText.read(scene, limit)
-        : { passages: await widgetPassages(scene, this.#sheets), unread: [] as Rect[] };
-    const found = await Promise.all(passages.flatMap((passage) => findIn(passage, find)));
-    return [...found.flat(), ...unread.map((rect) => ({ rect, ...UNREAD }))];
+    if (scene.toolkit !== 'chromium') return findAmong(await widgetPassages(scene, this.#sheets), find);
+
+    const { passages, unread, page, dialogs } = await this.#pageText.read(scene, limit);
+    const found = await findAmong(passages, find);
+    const earlier = this.#beforeDialog.get(find) ?? new Map<string, Mask[]>();
+    this.#beforeDialog.set(find, earlier);
+    const key = `${window.id} ${page}`;
+    if (dialogs.length === 0) {
+      if (earlier.size > 64) earlier.clear();
+      if (found.length > 0) earlier.set(key, found);
+      else earlier.delete(key);
+    }
+    // A backdrop can be as large as the page, and still be called the dialog.
+    const solid = dialogs.filter(({ width }) => width < window.bounds.width * BACKDROP);
+    const behind = (dialogs.length > 0 && earlier.get(key)) || [];
+    return [
+      ...found,
+      ...behind.flatMap((mask) =>
+        without(mask.rect, [...solid, ...found.map(({ rect }) => rect)]).map((rect) => ({ ...mask, rect })),
+      ),
+      ...unread.map((rect) => ({ rect, ...UNREAD })),
+    ];
   }
+}
+
+async function findAmong(passages: readonly Passage[], find: Find): Promise<Mask[]> {
+  return (await Promise.all(passages.flatMap((passage) => findIn(passage, find)))).flat();
 }
 
 /** Searches the passage whole, and each piece alone, since a neighbour's digits can hide a number's edge. */

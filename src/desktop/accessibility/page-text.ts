@@ -5,14 +5,17 @@ import type { Limit } from './deadline.ts';
 import { chosenIn } from './forms.ts';
 import { framesOf, type Pages } from './page.ts';
 import { present, textPiece, wholePiece, type Passage, type Piece } from './passages.ts';
-import { without } from './rects.ts';
+import { grown, without } from './rects.ts';
 import type { Scene } from './scene.ts';
-import { dialogOver, pageOf } from './targets.ts';
+import { dialogsOver, pageOf, patienceFor } from './targets.ts';
 import { BOXES, ENTRIES } from './vocabulary.ts';
 import { NAMED } from './widget-text.ts';
 
 /** A frame inside a page holds up the picture no longer than this. */
 const FRAME_MS = 1500;
+
+/** In pixels. The PDF viewer's positions can be out by half a scroll bar. */
+const PDF_ERROR = 10;
 
 interface Memory {
   /** The frames that showed last time. Bringing them up to date first saves a second search. */
@@ -20,6 +23,16 @@ interface Memory {
   /** The objects whose cached names are good: they showed last time, and no load came between. */
   trusted: Set<string>;
   turns: number;
+}
+
+export interface PageReading {
+  passages: Passage[];
+  /** Where a page that does not answer may show more than its tree holds. */
+  unread: Rect[];
+  /** Tells one page from another. */
+  page: string | undefined;
+  /** The page's own dialogs. What lies behind a modal one leaves the tree, though it still shows. */
+  dialogs: Rect[];
 }
 
 /** Reads the text in Chromium's windows. */
@@ -31,10 +44,9 @@ export class PageText {
     this.#pages = pages;
   }
 
-  /** `unread` is where a page that does not answer may show more than its tree holds. */
-  async read(scene: Scene, limit: Limit): Promise<{ passages: Passage[]; unread: Rect[] }> {
+  async read(scene: Scene, limit: Limit): Promise<PageReading> {
     const memory = this.#memories.get(scene.window.id);
-    const { nodes, frames, stuck, dialog } = await this.#survey(
+    const { nodes, frames, stuck } = await this.#survey(
       scene,
       memory?.frames ?? present(await pageOf(scene)),
       limit,
@@ -55,22 +67,26 @@ export class PageText {
       trusted: new Set(loading ? [] : nodes.map(({ path }) => path)),
     });
 
-    const holes = present(await dialog?.extents());
-    const unread = (await Promise.all(stuck.map((frame) => frame.extents()))).flatMap((rect) =>
-      rect ? without(rect, holes) : [],
+    const holes = (await Promise.all((await dialogsOver(scene)).map((dialog) => dialog.extents()))).flatMap(
+      present,
     );
-    return {
-      passages: await passagesOf(
-        scene,
-        nodes.map((node) => node.cached),
-      ),
-      unread,
-    };
+    const unknown = scene.hidesPage
+      ? [scene.window.bounds]
+      : await Promise.all(stuck.map((frame) => frame.extents()));
+    const unread = unknown.flatMap((rect) => (rect ? without(rect, holes) : []));
+    const dialogs = await Promise.all(
+      (await withRole(nodes, ['dialog', 'alert'])).map((node) => node.extents()),
+    );
+    const passages = await passagesOf(
+      scene,
+      nodes.map((node) => node.cached),
+    );
+    return { passages, unread, page: frames[0]?.path, dialogs: dialogs.flatMap(present) };
   }
 
   /** What shows, once every frame among it has caught up with its paint or is known to be stuck. */
   async #survey(scene: Scene, expected: Accessible[], limit: Limit) {
-    const dialog = await dialogOver(scene);
+    const patience = await patienceFor(scene, limit);
     const done = new Set<string>();
     const stuck: Accessible[] = [];
     for (let pending = expected; ;) {
@@ -78,22 +94,17 @@ export class PageText {
         done.add(frame.path);
         const page = await this.#pages.around(frame);
         if (!page || stuck.some((each) => each.is(page.root))) continue;
-        // `alert()` stops the page until it is answered, so there is no use in waiting.
-        const until = dialog
-          ? 0
-          : frame.is(page.root)
-            ? limit.until
-            : Math.min(limit.until, performance.now() + FRAME_MS);
+
+        const until = frame.is(page.root) ? patience : Math.min(patience, performance.now() + FRAME_MS);
         if (!(await page.catchUp(frame, until, limit.signal))) stuck.push(frame);
       }
-      const nodes = await scene.top.search({ state: 'showing' });
+      const nodes = await scene.search({ state: 'showing' });
       const frames = await withRole(nodes, ['document web']);
       pending = frames.filter(({ path }) => !done.has(path));
       if (pending.length === 0)
         return {
           nodes,
           frames,
-          dialog,
           stuck: stuck.filter((frame) => frames.some((each) => each.is(frame))),
         };
     }
@@ -141,7 +152,9 @@ async function pieceOf(
     text,
     locate: async (start, end) => {
       const clip = ENTRIES.has(role) ? node : (await framesOf(node))[0];
-      return textPiece(scene, node, text, clip).locate(start, end);
+      const rects = await textPiece(scene, node, text, clip).locate(start, end);
+      const inPdf = (await withRole(await node.lineage(), ['document frame'])).length > 0;
+      return inPdf ? rects.map((rect) => grown(rect, PDF_ERROR)) : rects;
     },
   });
   if (role === 'static' && children === 0) return { piece: scrolled(await node.name()), flows: true };

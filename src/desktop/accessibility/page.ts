@@ -34,7 +34,7 @@ export class Page {
 
   /** What a click at the point would reach. `undefined` if the renderer does not answer by `until`. */
   async at(point: Point, until: number, signal: AbortSignal): Promise<Accessible | undefined> {
-    const hit = await this.#test(point, REPLY_MS, signal);
+    const hit = await this.#test(point, REPLY_MS / 2, signal);
     if (hit) return hit;
     // Either nothing is there or the renderer is busy.
     if (!(await this.catchUp(this.root, until, signal))) return undefined;

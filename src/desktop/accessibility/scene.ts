@@ -1,7 +1,8 @@
 import { contains, type Point, type Rect } from '../../actions/geometry.ts';
 import type { WindowInfo } from '../ports.ts';
-import { Accessible, those, withRole } from './accessible.ts';
+import { Accessible, those, withRole, type Query } from './accessible.ts';
 import { ROOT } from './application.ts';
+
 import { centre } from './rects.ts';
 
 /** More children than this are read only around the part that shows. */
@@ -20,6 +21,8 @@ export class Scene {
   readonly signal: AbortSignal;
   /** Chromium draws its own widgets. Its file dialogs are GTK's. */
   readonly toolkit: 'chromium' | 'libreoffice' | 'other';
+  /** Chromium's window, then the bars, bubbles and dialogs that lie on it. Empty for other toolkits. */
+  readonly layers: readonly Accessible[];
   #drift: Promise<Point> | undefined;
   #showing: Promise<Accessible[]> | undefined;
 
@@ -30,20 +33,44 @@ export class Scene {
       top.application.remember(ROOT, 'toolkit', () => root.property<string>('Application', 'ToolkitName')),
       top.cached.attributes(),
     ]);
-    const chromium = toolkit === 'Chromium' && attributes.get('toolkit') !== 'gtk';
+    if (toolkit !== 'Chromium' || attributes.get('toolkit') === 'gtk') {
+      return new Scene(window, top, signal, name === 'soffice' ? 'libreoffice' : 'other', []);
+    }
     return new Scene(
       window,
       top,
       signal,
-      chromium ? 'chromium' : name === 'soffice' ? 'libreoffice' : 'other',
+      'chromium',
+      window.type === 'normal' ? await layersOf(top) : await top.children(),
     );
   }
 
-  private constructor(window: WindowInfo, top: Accessible, signal: AbortSignal, toolkit: Scene['toolkit']) {
+  private constructor(
+    window: WindowInfo,
+    top: Accessible,
+    signal: AbortSignal,
+    toolkit: Scene['toolkit'],
+    layers: Accessible[],
+  ) {
     this.window = window;
     this.top = top;
     this.signal = signal;
     this.toolkit = toolkit;
+    this.layers = layers;
+  }
+
+  /** A window of Chromium's that has had a dialog open since it was first seen shows only that. */
+  get hidesPage(): boolean {
+    return (
+      this.toolkit === 'chromium' &&
+      this.window.type === 'normal' &&
+      !this.top.application.bodies.has(this.top.path)
+    );
+  }
+
+  /** Searches all of Chromium's layers. */
+  async search(query: Query): Promise<Accessible[]> {
+    return (await Promise.all(this.layers.map((layer) => layer.search(query)))).flat();
   }
 
   async bounds(node: Accessible): Promise<Rect | undefined> {
@@ -62,7 +89,7 @@ export class Scene {
     // In a page, what is off the screen can hold what is on it, so no branch can be left out.
     this.#showing ??=
       this.toolkit === 'chromium'
-        ? this.top.search({ state: 'showing' })
+        ? this.search({ state: 'showing' })
         : this.below(this.top.cached, 'showing');
     return this.#showing;
   }
@@ -112,6 +139,8 @@ export class Scene {
 
   async #children(parent: Accessible, state: 'showing' | 'visible'): Promise<Accessible[]> {
     this.signal.throwIfAborted();
+    if (this.toolkit === 'chromium' && parent.is(this.top))
+      return those(this.layers, (layer) => layer.has(state));
     const [role, silent] = await Promise.all([parent.role(), parent.cached.has('managesDescendants')]);
     // LibreOffice does not announce the panes that freezing rows adds.
     const panes = this.toolkit === 'libreoffice' && role === 'scroll pane';
@@ -178,4 +207,21 @@ export class Scene {
       .then((rect) => (rect ? { x: x - rect.x, y: y + height - rect.y - rect.height } : none));
     return this.#drift;
   }
+}
+
+/** While the find bar or a dialog has the focus, Chromium lists it as the window's only child. */
+async function layersOf(top: Accessible): Promise<Accessible[]> {
+  const { application } = top;
+  const children = await top.children();
+  const [listed] = await those(
+    children,
+    async (child) => (await child.cached.attributes()).get('class') === 'NonClientView',
+  );
+  if (listed) {
+    if (application.bodies.size > 256) application.bodies.clear();
+    application.bodies.set(top.path, listed.path);
+    return children;
+  }
+  const body = application.bodies.get(top.path);
+  return body ? [new Accessible(application, body), ...children] : children;
 }

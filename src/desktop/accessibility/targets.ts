@@ -8,7 +8,11 @@ import { framesOf, type Pages } from './page.ts';
 import { centre } from './rects.ts';
 import type { Toplevels } from './registry.ts';
 import { Scene } from './scene.ts';
-import { MENU_ITEMS } from './vocabulary.ts';
+import { DOCUMENTS, MENU_ITEMS } from './vocabulary.ts';
+
+const BEHIND_DIALOG_MS = 400;
+/** LibreOffice often names only the widget that its document is drawn in. */
+const HOSTS = new Set(['panel', 'root pane']);
 
 export interface Target {
   scene: Scene;
@@ -60,13 +64,10 @@ export class Targets {
 
   async #hit(scene: Scene, point: Point, limit: Limit): Promise<Accessible | undefined> {
     let node = (await barePageAt(scene, point)) ?? (await scene.at(point));
+    if (scene.hidesPage && scene.top.is(node)) throw new Unanswered('A dialog hides the page.');
     const page = node && (await this.#pages.around(node));
     if (page) {
-      // The browser's own dialogs stop the page and take every click.
-      const dialog = await dialogOver(scene);
-      node = dialog
-        ? ((await scene.at(point, dialog)) ?? dialog)
-        : await page.at(point, limit.until, limit.signal);
+      node = await page.at(point, await patienceFor(scene, limit), limit.signal);
       if (!node) throw new Unanswered('The page is busy.');
       node = (await boxLabelledAt(node, point)) ?? node;
     }
@@ -94,7 +95,9 @@ export class Targets {
   ): Promise<Target | undefined> {
     for (const popup of popups) {
       const own = await this.scene(popup, owner.signal);
-      for (const scene of own ? [own, owner] : [owner]) {
+      // A `<select>` gives its option the focus, so the page need not be searched for it.
+      const owners = target === 'focus' && owner.toolkit === 'chromium' ? [] : [owner];
+      for (const scene of own ? [own, ...owners] : owners) {
         const item = await menuItem(scene, popup, target);
         if (item) return { scene, lineage: await item.cached.lineage() };
       }
@@ -125,20 +128,25 @@ async function menuItem(
 /** The tab's page, if it is at the point and the browser has no bubble open. Quicker than walking down to it. */
 async function barePageAt(scene: Scene, point: Point): Promise<Accessible | undefined> {
   const page = await pageOf(scene);
-  const [area, layers] = page ? await Promise.all([page.extents(), scene.top.childCount()]) : [];
-  return layers === 1 && area && contains(area, point) ? page : undefined;
+  const area = scene.layers.length === 1 ? await page?.extents() : undefined;
+  return area && contains(area, point) ? page : undefined;
 }
 
 /** The page of the tab in front. */
 export async function pageOf(scene: Scene): Promise<Accessible | undefined> {
-  if (scene.toolkit !== 'chromium') return undefined;
-  return (await scene.top.search({ state: 'showing', roles: ['document web'], limit: 1 }))[0];
+  return (await scene.layers[0]?.search({ state: 'showing', roles: ['document web'], limit: 1 }))?.[0];
 }
 
-/** One of Chromium's own dialogs, such as `alert()`'s, in front of the page. */
-export async function dialogOver(scene: Scene): Promise<Accessible | undefined> {
-  const [dialog] = await inState(await withRole(await scene.top.children(), ['dialog', 'alert']), 'showing');
-  return dialog;
+/** Chromium's own dialogs that are open, such as `alert()`'s. */
+export async function dialogsOver(scene: Scene): Promise<Accessible[]> {
+  return inState(await withRole(scene.layers, ['dialog', 'alert']), 'showing');
+}
+
+/** When to give up on a page. `alert()` stops it until it is answered, so a long wait is no use then. */
+export async function patienceFor(scene: Scene, { until }: Limit): Promise<number> {
+  return (await dialogsOver(scene)).length > 0
+    ? Math.min(until, performance.now() + BEHIND_DIALOG_MS)
+    : until;
 }
 
 async function focusIn(scene: Scene): Promise<Accessible | undefined> {
@@ -147,7 +155,7 @@ async function focusIn(scene: Scene): Promise<Accessible | undefined> {
   if (application.focus) {
     const last = new Accessible(application, application.focus);
     const [focused, lineage] = await Promise.all([last.has('focused'), last.cached.lineage()]);
-    if (focused && (await belongs(scene, lineage))) return last;
+    if (focused && !HOSTS.has(await last.role()) && (await belongs(scene, lineage))) return last;
   }
   const claimants =
     scene.toolkit === 'chromium'
@@ -155,14 +163,18 @@ async function focusIn(scene: Scene): Promise<Accessible | undefined> {
       : await inState(await scene.showing(), 'focused');
   // A document keeps the state while a bar's field or a dialog's button has the keys.
   const inDocument = async (node: Accessible) =>
-    (await withRole(await node.cached.lineage(), ['document web', 'document text', 'document spreadsheet']))
-      .length > 0;
+    (await withRole(await node.cached.lineage(), ['document web', ...DOCUMENTS])).length > 0;
   const documents = await those(claimants, inDocument);
   const bars = await withRole(
     claimants.filter((node) => !documents.includes(node)),
     ['entry', 'text', 'password text', 'push button'],
   );
-  return bars[0] ?? documents.at(-1) ?? claimants.at(-1);
+  const hosting =
+    (await withRole(claimants, HOSTS)).length === claimants.length && scene.toolkit === 'libreoffice';
+  const [hosted] = hosting ? await withRole(await scene.showing(), DOCUMENTS) : [];
+  const found = bars[0] ?? documents.at(-1) ?? hosted ?? claimants.at(-1);
+  application.focus ??= found?.path;
+  return found;
 }
 
 /** LibreOffice's own widgets lead up to a stand-in for the window, with the same title. */

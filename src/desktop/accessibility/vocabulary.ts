@@ -58,6 +58,13 @@ export const ENTRIES: ReadonlySet<string> = new Set([
   'editbar',
 ]);
 
+/** LibreOffice's. */
+export const DOCUMENTS: readonly string[] = [
+  'document text',
+  'document spreadsheet',
+  'document presentation',
+];
+
 /** AT-SPI sends a set as 32-bit words. */
 export function bitSet(bits: readonly number[], words: number): number[] {
   return Array.from({ length: words }, (_, word) =>
