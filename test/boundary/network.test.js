@@ -246,6 +246,8 @@ describe('the browser', () => {
   test('runs no script that is typed as an address, and makes no request of its own', async () => {
     const site = await startSite({ '/': FORM });
     const desk = await browsing(site, YES);
+    // A field's menu wakes the spelling checker, which would fetch a dictionary.
+    await desk.act(clickRow(0), type('wrod '), key('shift+F10'), screenshot(), key('Escape'));
     await desk.batch(...goTo("javascript:void fetch('/script')"));
     await desk.act(...goTo(`${site.url}/after`), screenshot());
     await lastVerdict(desk, '/after').toMatchObject({ verdict: 'allowed' });

@@ -72,7 +72,8 @@ export function browserPolicy(keepsLogins: boolean): Record<string, unknown> {
     AutofillAddressEnabled: false,
     AutofillCreditCardEnabled: false,
     TranslateEnabled: false,
-    SpellcheckEnabled: false,
+    // With SpellcheckEnabled off, this list is ignored and the dictionary is still downloaded.
+    SpellcheckLanguageBlocklist: ['en-US'],
     BrowserSignin: 0,
     BookmarkBarEnabled: false,
     SafeBrowsingProtectionLevel: 0,
