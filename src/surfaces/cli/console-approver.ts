@@ -25,5 +25,7 @@ export async function startConsole(stopped: () => void): Promise<Reviewer> {
 
 /** For a command that ends on Ctrl-C, which is what a stop in its console then amounts to. */
 export function consoleApprover(): Promise<Reviewer> {
-  return startConsole(() => process.kill(process.pid, 'SIGINT'));
+  let interrupted = false;
+  // A second one would end the process before the journal is sealed.
+  return startConsole(() => (interrupted ||= process.kill(process.pid, 'SIGINT')));
 }
