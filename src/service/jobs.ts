@@ -156,8 +156,15 @@ export class Jobs {
       ));
     } finally {
       const { desktop, driver } = task;
-      this.#places.keep(runId, { station, profile: desktop.profile, secretValues: driver.secretValues });
-      if (!summary || summary.stop?.source === 'environment') await this.#places.release(runId);
+      // A message that was refused leaves the desktop, and its unsaved work, with the run before it.
+      const before = sameDesktop && job.unbegun ? task.past?.runId : undefined;
+      this.#places.keep(before ?? runId, {
+        station,
+        profile: desktop.profile,
+        secretValues: driver.secretValues,
+      });
+      const sound = before || (summary && summary.stop?.source !== 'environment');
+      if (!sound) await this.#places.release(runId);
     }
   }
 }

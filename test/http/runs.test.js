@@ -112,6 +112,20 @@ test('a follow-up goes to the same conversation and desktop, and to a new deskto
   expect(JSON.stringify(model.lastBlocks())).toContain('new desktop');
 });
 
+test('keeps the desktop after a stop, and after a message that it refuses', async () => {
+  const model = await startModel([[move(77), ...longWait()], [member('cursor_position')], 'There.']);
+  const server = await serverFor([], model.env);
+  const { runId } = await server.post('/v1/runs', { task: 'Move' });
+  const send = (message) => server.post(`/v1/runs/${runId}/messages`, { message });
+  await untilWaiting(runId);
+  await server.post(`/v1/runs/${runId}/stop`);
+  await expect(send('<robot_credentials>password: new-password</robot_credentials>')).rejects.toThrow(
+    /400.*without the secret/,
+  );
+  const { steps } = await ending(server, (await send('Where is it?')).runId);
+  expect(steps[0].text).toContain('77');
+});
+
 test("a follow-up does not inherit a secret that another process's run had", async () => {
   const model = await startModel(['Done.']);
   const env = { ...model.env, WITHHELD: 'withheld-value' };

@@ -47,7 +47,7 @@ test('only the person who took over can act, and the journal does not hold their
   await expect(act('takeover', { viewer: other.viewer })).rejects.toThrow('409');
   await expect(act('handback', { viewer: other.viewer })).rejects.toThrow('409');
   await other.send(...tap('x'));
-  await person.send(...[...'qzjqz'].flatMap(tap));
+  await person.send(...'qzjqz'.split('').flatMap(tap));
   await act('handback', { viewer: person.viewer });
   await person.send(...tap('y'));
 

@@ -1,22 +1,18 @@
 import type { Approver } from '../../gate/ports.ts';
-import { loadPolicy } from '../../policy/load.ts';
 import { startWorkstation } from '../../runtime.ts';
 import { endingOf } from '../../runtime/ending.ts';
-import { planOf } from '../../runtime/plan.ts';
 import { Driven, STOPPED } from '../../service/driven.ts';
 import { plain } from '../../text.ts';
 import { Session } from '../mcp/session.ts';
 import { serveOnStdio } from '../mcp/stdio.ts';
 import { approverFor, desktopOptions, type DesktopFlags } from './desktop-flags.ts';
+import { checkEarly } from './early-check.ts';
 import { EXIT } from './failure.ts';
 
 /** Serves one MCP client on stdio, and returns the exit status. */
 export async function serveMcp(flags: DesktopFlags, signal: AbortSignal): Promise<number> {
   const options = desktopOptions(flags);
-  // A plan finds every wrong flag now, but would make a new workspace for a desktop that may never be used.
-  const policy = options.workspace
-    ? (await planOf(options, {})).policy
-    : await loadPolicy({ ...options, isolated: !options.display });
+  const policy = await checkEarly(options);
 
   let driven: Driven | undefined;
   let watched: Promise<Approver> | undefined;

@@ -4,8 +4,6 @@ import { BATCH_LIMITS } from '../../actions/parse.ts';
 import { chooseModel } from '../../agent/models.ts';
 import { UsageError } from '../../errors.ts';
 import type { Approver } from '../../gate/ports.ts';
-import { loadSecrets } from '../../gate/secrets.ts';
-import { loadPolicy } from '../../policy/load.ts';
 import { Board } from '../../service/board.ts';
 import { Host } from '../../service/host.ts';
 import type { Settings } from '../../tasks/options.ts';
@@ -13,13 +11,14 @@ import { readJson, type Exchange } from '../http/route.ts';
 import { listen } from '../http/server.ts';
 import { McpEndpoint } from '../mcp/endpoint.ts';
 import { approverFor } from './desktop-flags.ts';
+import { checkEarly } from './early-check.ts';
 import { settingsOf } from './loop-flags.ts';
 import { DEFAULT_PORT, type ServeFlags } from './serve.ts';
 
 /** Serves until `signal` fires, then seals every journal. */
 export async function serve(flags: ServeFlags, signal: AbortSignal): Promise<void> {
   const settings = checkedSettings(flags);
-  const policy = await loadPolicy({ ...settings, isolated: true });
+  const policy = await checkEarly(settings);
   const token = givenToken();
   const approver = await serverApprover(flags);
   const board = new Board();
@@ -70,13 +69,11 @@ export async function serve(flags: ServeFlags, signal: AbortSignal): Promise<voi
   }
 }
 
-/** A wrong flag fails now, and not at the first request. */
 function checkedSettings(flags: ServeFlags): Settings {
   if (flags.display) throw new UsageError('A server starts desktops of its own. Leave out --display.');
   const given = Object.entries({ ...settingsOf(flags), ceiling: flags.ceiling });
   const settings: Settings = Object.fromEntries(given.filter(([, value]) => value !== undefined));
   chooseModel(settings);
-  loadSecrets(settings.secrets ?? [], process.env);
   return settings;
 }
 

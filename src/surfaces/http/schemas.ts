@@ -97,7 +97,15 @@ export const runSummary = z.object({
   files: z.array(fileChange),
 }) satisfies z.ZodType<RunSummary>;
 
+export const fileDiff = fileChange.extend({
+  before: text,
+  after: text,
+  patch: text,
+  notes: z.array(z.string()),
+}) satisfies z.ZodType<FileDiff>;
+
 export const runRecord = runSummary.extend({
+  diffs: z.array(fileDiff),
   task: text,
   queued: z.literal(true).optional().describe('Present while the run waits for a free desktop.'),
   steps: z.array(
@@ -129,13 +137,6 @@ export const runRow = z.object({
   costUsd: z.number().nullable(),
   changedFiles: z.int().nullable(),
 }) satisfies z.ZodType<RunRow>;
-
-export const fileDiff = fileChange.extend({
-  before: text,
-  after: text,
-  patch: text,
-  notes: z.array(z.string()),
-}) satisfies z.ZodType<FileDiff>;
 
 export const verification = z.object({
   runId: z.string(),

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { UsageError } from '../../../errors.ts';
+import { diffsOf } from '../../../journal/diffs.ts';
 import { listRuns } from '../../../journal/list.ts';
 import { findRun, readEntries, runStatus, showRun } from '../../../journal/read.ts';
 import { follow } from '../../../service/follow.ts';
@@ -46,7 +47,12 @@ export const RUN_ROUTES = [
     path: '/v1/runs/:id',
     summary: 'A run and its steps, as "runs show --json" prints them',
     reply: schemas.runRecord,
-    answer: ({ host, id }) => host?.jobs.unbegun(id) ?? showRun(id),
+    async answer({ host, id }) {
+      const unbegun = host?.jobs.unbegun(id);
+      if (unbegun) return { ...unbegun, diffs: [] };
+      const record = await showRun(id);
+      return { ...record, diffs: await diffsOf(record.runId) };
+    },
   }),
   route({
     method: 'get',
