@@ -1,14 +1,17 @@
 // Steps, screenshots and typing: deskhand through `exec` with every guard on, and its peers on the same page.
 import { execFile } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import sharp from 'sharp';
+import { startMachine } from '../dist/runtime/machine.js';
 import { click, imageOf, screenshot, textOf, type } from '../test/support/blocks.js';
 import { startExec } from '../test/support/cli.js';
 import { median, timed } from './support/figures.js';
-import { asciiText, servePage, SPOTS } from './support/page.js';
+import { asciiText, PAGE, servePage, SPOTS } from './support/page.js';
 import { apart } from './support/plain-desktop.js';
-import { measure, pause, sample, spot } from './support/work.js';
+import { changeUnseen, measure, pause, sample, spot } from './support/work.js';
 
 /** Runs `work` with the page open in a new `exec`. */
 async function withDeskhand(flags, work) {
@@ -45,7 +48,24 @@ async function stalePictures({ step }, count) {
   return stale;
 }
 
-export async function measureDeskhand(rounds) {
+/** Capture and encoding alone, with no gate and no search for text to mask: what node-screenshots does. */
+async function captureAlone(count) {
+  const workspace = mkdtempSync(join(tmpdir(), 'deskhand-bench-'));
+  writeFileSync(join(workspace, 'page.html'), PAGE);
+  const { desktop, opener, close } = await startMachine({ workspace });
+  const { signal } = new AbortController();
+  const click = ([x, y]) =>
+    desktop.perform({ kind: 'click', button: 'left', count: 1, at: { x, y }, hold: [] }, signal);
+  const capture = async () =>
+    (await (await desktop.frame()).encode({ size: desktop.size })).bytes.toString('base64');
+  await opener.open(opener.classify('page.html'), signal);
+  const samples = await sample(count, capture, (round) => changeUnseen(click, round));
+  await close();
+  rmSync(workspace, { recursive: true });
+  return samples;
+}
+
+async function measureDeskhand(rounds) {
   const ours = await withDeskhand([], async (page, deskhand) => {
     const figures = await measure(page, deskhand, rounds);
     figures.unchanged = await sample(rounds.steps, deskhand.screenshot);
@@ -60,7 +80,7 @@ export async function measureDeskhand(rounds) {
     measure(page, { click, step }, rounds),
   );
   const stale = await withDeskhand([], (_, deskhand) => stalePictures(deskhand, rounds.stale));
-  return { ...ours, unsettled: unsettled.step, stale };
+  return { ...ours, unsettled: unsettled.step, stale, capture: await captureAlone(rounds.steps) };
 }
 
 export default async function steps(report, { quick }) {
@@ -90,6 +110,7 @@ export default async function steps(report, { quick }) {
   compare('Screenshot of a changed screen', ours.screenshot, 'reference', reference.screenshot, 5);
   compare('Screenshot of a changed screen', ours.screenshot, 'cua-driver', cua.screenshot, 5);
   compare('Screenshot of a changed screen', ours.screenshot, 'node-screenshots', nodeScreenshots.screenshot);
+  compare('Its capture and encoding alone', ours.capture, 'node-screenshots', nodeScreenshots.screenshot, 1);
   report({
     work: `Screenshot of an unchanged screen (${Math.round(ours.bytes / 1000)} KB)`,
     ours: ours.unchanged,

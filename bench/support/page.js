@@ -2,7 +2,7 @@
 import { EventEmitter, once } from 'node:events';
 import { serve } from '../../test/support/pages.js';
 
-/** Where to click, in the screen's pixels. Each button repaints at another time. */
+/** Where to click, in the screen's pixels. Each repaints at another time, the swatch long after any settling. */
 export const SPOTS = {
   now: [100, 200],
   late: [300, 200],
@@ -13,7 +13,7 @@ export const SPOTS = {
 /** Ends a typed text. The page then reports what it received. */
 export const END = '~';
 
-const PAGE = `<!doctype html><title>Ledger</title>
+export const PAGE = `<!doctype html><title>Ledger</title>
 <style>
   body { margin: 0; font: 13px 'Liberation Sans' } header { display: flex; height: 170px }
   button, #swatch { width: 200px; flex: none } #swatch { width: 160px } textarea { flex: 1 }
@@ -33,6 +33,7 @@ const PAGE = `<!doctype html><title>Ledger</title>
   }
   next();
   now.onclick = next;
+  swatch.onclick = () => setTimeout(next, 400);
   late.onclick = () => setTimeout(next, (delays++ * 37 + 100) % 101);
   busy.onclick = () => { for (const end = Date.now() + 1000; Date.now() < end; ); next(); };
   field.oninput = ({ data }) => {

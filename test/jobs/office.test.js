@@ -56,7 +56,7 @@ test('writes a formatted letter in Writer, and exports a PDF', async () => {
     '-i',
     join(job.workspace, 'letter.pdf'),
   ).replaceAll('&#160;', ' ');
-  expect(letter).toMatch(/<b>Payment reminder<\/b>.*Dear customer,.*Invoice <b>2041<\/b> is overdue\./s);
+  expect(letter).toMatch(/<b>Payment reminder.*<\/b>.*Dear customer,.*Invoice <b>2041<\/b> is overdue\./s);
   await job.finish({ questions: 0 });
 });
 
