@@ -152,6 +152,11 @@ test('lets a person type only between taking over and handing back, and records 
   await page.getByText('You have the desktop.').waitFor();
   await statusIs(page, 'Paused');
   stale.release();
+  const onlooker = await visit(server.link);
+  await onlooker.getByRole('link', { name: 'Wait for me' }).click();
+  await onlooker.getByText('Someone else has the desktop').waitFor();
+  expect(await button(onlooker, 'Take over').isDisabled()).toBe(true);
+  await onlooker.close();
   await expectSound(page, 'takeover');
   await page.reload();
   await page.locator('canvas:focus').waitFor();

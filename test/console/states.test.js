@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { open } from '../support/blocks.js';
+import { member, open, screenshot } from '../support/blocks.js';
 import { startExec } from '../support/cli.js';
 import { folder } from '../support/files.js';
 import {
@@ -11,6 +11,7 @@ import {
   startServer,
   startTask,
   statusIs,
+  timeline,
 } from './support.js';
 
 const visit = sharedBrowser();
@@ -111,4 +112,22 @@ test('opens straight at the run of a command that asks through the console', asy
   await exec.end();
   await page.getByText('The command that served this page may have ended.').waitFor();
   await statusIs(page, 'Done');
+});
+
+test('follows a run of another process, and calls its last step unknown once that process is killed', async () => {
+  const server = await startServer();
+  const exec = startExec([], { env: { DESKHAND_HOME: server.home } });
+  onTestFinished(() => void exec.child.kill('SIGKILL'));
+  await exec.batch(screenshot());
+  const page = await visit(server.link);
+  await page.getByRole('link', { name: 'Command line session' }).click();
+  await page.getByRole('img', { name: 'Last picture' }).waitFor();
+
+  const waiting = exec.batch(member('wait', { duration: 200 }));
+  await timeline(page).getByRole('button', { name: 'Wait 200 s' }).waitFor();
+  exec.child.kill('SIGKILL');
+  await expect(waiting).rejects.toThrow('exec ended');
+  await statusIs(page, 'Interrupted');
+  await timeline(page).getByRole('button', { name: 'Wait 200 s Unknown' }).waitFor();
+  await expectSound(page, 'interrupted');
 });

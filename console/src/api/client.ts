@@ -1,4 +1,4 @@
-import { EventSourceParserStream } from 'eventsource-parser/stream';
+import { type EventSourceMessage, EventSourceParserStream } from 'eventsource-parser/stream';
 import type { Failure } from '../../../src/surfaces/http/schemas.ts';
 
 const RETRY_MS = { first: 250, most: 4000 };
@@ -63,16 +63,8 @@ export class Client {
           id === undefined ? {} : { 'last-event-id': `${id}` },
         );
         if (response.status === 204 || !response.body) return;
-        const events = response.body
-          .pipeThrough(new TextDecoderStream())
-          .pipeThrough(new EventSourceParserStream());
-        const reader = events.getReader();
-        const read = (): Promise<string | undefined> =>
-          reader.read().then(
-            ({ value }) => value?.data,
-            () => undefined,
-          );
-        for (let data = await read(); data !== undefined; data = await read()) {
+        for await (const { event, data } of messagesOf(response.body)) {
+          if (event === 'error') throw new ApiError(500, (JSON.parse(data) as Failure).error);
           wait = RETRY_MS.first;
           listener.onEvent(JSON.parse(data));
         }
@@ -95,6 +87,19 @@ export class Client {
     if (response.status === 401) this.#onRefused();
     const failure: Partial<Failure> = await response.json().catch(() => ({}));
     throw new ApiError(response.status, failure.error ?? `The server answered ${response.status}.`);
+  }
+}
+
+/** Ends quietly where the connection breaks. Safari cannot iterate a stream by itself. */
+async function* messagesOf(body: NonNullable<Response['body']>): AsyncGenerator<EventSourceMessage> {
+  const reader = body
+    .pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream())
+    .getReader();
+  for (;;) {
+    const message = (await reader.read().catch(() => undefined))?.value;
+    if (!message) return;
+    yield message;
   }
 }
 

@@ -1,5 +1,5 @@
 import { ArrowUpLeft, CircleAlert, SearchX } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useCallback, useEffect, useState } from 'react';
 import type { RunRow } from '../../../src/surfaces/http/schemas.ts';
 import { plain } from '../../../src/text.ts';
 import { ApiError } from '../api/client.ts';
@@ -21,18 +21,23 @@ import { Timeline } from './timeline.tsx';
 
 /** `next` is the run that goes on from this one. */
 export function RunPage({ runId, next }: { runId: string; next: RunRow | undefined }): ReactNode {
-  const { state } = useSession();
+  const { state, runsChanged } = useSession();
   const { trace, ending, error, retry } = useTrace(runId);
   const [tab, setTab] = useState('Screen');
   const [selected, setSelected] = useState<number>();
-  const [select] = useState(() => (index: number | undefined) => {
+  const select = useCallback((index: number | undefined) => {
     setSelected(index);
     setTab('Screen');
-  });
+  }, []);
   const { start, end } = trace;
   const live = !ending;
   const status = liveStatus(state, runId, ending?.status ?? 'running');
   const approvals = state.approvals.filter((approval) => approval.runId === runId);
+
+  // The end of another process's run shows nowhere in the server's state.
+  useEffect(() => {
+    if (!live) runsChanged();
+  }, [live, runsChanged]);
 
   if (error instanceof ApiError && error.status === 404)
     return (

@@ -40,10 +40,11 @@ export const Row = memo(function Row({ item, since, live, selected, onSelect }: 
         </div>
       );
     case 'request': {
-      const { method, url, verdict, reason } = item.request;
+      const { method, url, verdict, reason = '' } = item.request;
+      const more = item.more ? `And ${item.more} more to this host. ` : '';
       return (
         <div className="line" title={oneLine(url, 2000)}>
-          <Line Icon={Globe} verb={method} object={oneLine(url)} status={verdict} detail={reason} />
+          <Line Icon={Globe} verb={method} object={oneLine(url)} status={verdict} detail={more + reason} />
         </div>
       );
     }

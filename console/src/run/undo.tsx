@@ -16,7 +16,7 @@ const MOST_LISTED = 200;
 
 /** Shows what an undo would do, and does it once the person agrees. */
 export function UndoDialog({ runId, onClose }: { runId: string; onClose: () => void }): ReactNode {
-  const { client, runsChanged } = useSession();
+  const { client } = useSession();
   const path = `${runPath(runId)}/undo`;
   const [plan, setPlan] = useState<Undone>();
   const [error, setError] = useState<Error>();
@@ -31,7 +31,7 @@ export function UndoDialog({ runId, onClose }: { runId: string; onClose: () => v
       const result = await client.post<Undone>(path, { conflicts });
       // A file was changed while the plan was being read: the person sees the new one.
       if (!result.runId) return setPlan(result);
-      runsChanged();
+
       go(runLink(result.runId));
     });
 

@@ -1,5 +1,5 @@
 import { KeyRound, Unplug } from 'lucide-react';
-import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { type ReactNode, useEffect, useMemo, useReducer, useState } from 'react';
 import type { Info, State } from '../../../src/surfaces/http/schemas.ts';
 import { Client } from '../api/client.ts';
 import { asError } from '../api/hooks.ts';
@@ -44,7 +44,7 @@ function Connection({ client, token }: { client: Client; token: string }): React
   const [state, setState] = useState<State>();
   const [connected, setConnected] = useState<boolean>();
   const [error, setError] = useState<Error>();
-  const [changes, setChanges] = useState(0);
+  const [changes, runsChanged] = useReducer((count: number) => count + 1, 0);
 
   useEffect(() => {
     const left = new AbortController();
@@ -70,7 +70,7 @@ function Connection({ client, token }: { client: Client; token: string }): React
     if (!info || !state) return undefined;
     const runs = [state.desktops.map((desktop) => [desktop.runId, desktop.state]), state.queued.length];
     const runsVersion = JSON.stringify([runs, connected, changes]);
-    const runsChanged = (): void => setChanges(changes + 1);
+
     return { client, info, state, connected: connected === true, runsVersion, runsChanged };
   }, [client, info, state, connected, changes]);
 

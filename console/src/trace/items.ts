@@ -51,6 +51,8 @@ export interface NoteItem extends Moment {
 export interface RequestItem extends Moment {
   kind: 'request';
   request: NetworkEntry;
+  /** How many more reads of the same host met the same end. */
+  more: number;
 }
 
 export interface EndItem extends Moment {

@@ -21,6 +21,7 @@ export class Trace {
   screen: Shot | undefined;
   readonly #steps = new Map<number, number>();
   readonly #questions = new Map<string, number>();
+  readonly #reads = new Map<string, number>();
   /** Steps that are best shown by the next picture, once there is one. */
   #unseen: number[] = [];
 
@@ -62,9 +63,7 @@ export class Trace {
         return;
       }
       case 'network':
-        if (entry.verdict !== 'held' && (entry.sends || entry.verdict !== 'allowed'))
-          this.#push({ kind: 'request', request: entry });
-        return;
+        return this.#request(entry);
       case 'note':
         return this.#note(entry);
       case 'end':
@@ -106,6 +105,23 @@ export class Trace {
     else if (path) this.#see(path);
     const shot = path ? { path, caption: zoomed ? 'Zoomed in' : 'What the model saw' } : item.shot;
     this.items[item.index] = { ...item, outcome, shot };
+  }
+
+  #request(request: EntryOf<'network'>): void {
+    const { verdict, sends, step, url } = request;
+    // A held request has its question, and an allowed read is routine.
+    if (verdict === 'held' || (verdict === 'allowed' && !sends)) return;
+    if (!sends) {
+      // One page can ask a blocked host for a hundred pictures.
+      const group = `${step} ${verdict} ${URL.canParse(url) ? new URL(url).host : url}`;
+      const first = this.items[this.#reads.get(group) ?? -1];
+      if (first?.kind === 'request') {
+        this.items[first.index] = { ...first, more: first.more + 1 };
+        return;
+      }
+      this.#reads.set(group, this.items.length);
+    }
+    this.#push({ kind: 'request', request, more: 0 });
   }
 
   #note({ topic, text, screenshot: path }: EntryOf<'note'>): void {
