@@ -1,7 +1,7 @@
 // Brings a checkout up to date: its npm packages, its build, and the system's packages that a purpose needs.
 // Everything is printed on stderr, because stdout may carry JSON. Run it with `desktop`, `tests` or `bench`.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -54,6 +54,33 @@ function installModules(folder) {
   });
 }
 
+/** Debian has no Temporal server, so the tests take it, and the checker of Compose files, from conda-forge. */
+function installTools() {
+  const tools = { 'temporalio-cli': 'temporal', 'docker-compose': 'docker-compose' };
+  if (Object.values(tools).every((program) => existsSync(join(root, '.tools/bin', program)))) return;
+  if (spawnSync('micromamba', ['--version']).error) {
+    console.error(
+      'deskhand: the tests need a Temporal server, which micromamba installs from conda-forge. micromamba is one ' +
+        'file: follow "Micromamba Installation" in the Mamba documentation, put it on the PATH, and run this again.',
+    );
+    process.exit(1);
+  }
+  console.error(`deskhand: installing ${Object.keys(tools).join(', ')} in .tools`);
+  rmSync(join(root, '.tools'), { recursive: true, force: true });
+  const from = ['--override-channels', '--channel', 'conda-forge'];
+  run(
+    '.',
+    'micromamba',
+    'create',
+    '--yes',
+    '--quiet',
+    '--prefix',
+    join(root, '.tools'),
+    ...from,
+    ...Object.keys(tools),
+  );
+}
+
 export async function setUp(purpose) {
   installModules('.');
   refresh('dist/.built', ['src', 'console', 'tsconfig.json'], () => {
@@ -62,6 +89,7 @@ export async function setUp(purpose) {
   });
   if (!purpose) return;
   if (purpose === 'bench') installModules('bench');
+  if (purpose !== 'desktop') installTools();
   const { DESKTOP_PACKAGES, installPackages } = await import('../dist/sandbox/packages.js');
   try {
     installPackages({ ...DESKTOP_PACKAGES, ...{ tests: FOR_TESTS, bench: FOR_BENCH }[purpose] });

@@ -1,4 +1,6 @@
+import { setMaxListeners } from 'node:events';
 import { EnvironmentError } from '../errors.ts';
+import { withSignals } from '../gate/waiting.ts';
 import { startWorkstation, type Company } from '../runtime.ts';
 import type { DesktopOptions, Driver } from '../runtime/options.ts';
 import type { Workstation } from '../runtime/ports.ts';
@@ -27,12 +29,11 @@ export function createPool({ warm = 1, ...capacity }: PoolOptions = {}): Pool {
   const admission = new Admission(capacity);
   const spares = new Spares(warm);
   const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
   const stations = new Set<Promise<Workstation>>();
 
   async function start(options: DesktopOptions, driver: Driver = {}, team?: string): Promise<Workstation> {
-    const leave = await admission.enter(
-      AbortSignal.any(driver.signal ? [closing.signal, driver.signal] : [closing.signal]),
-    );
+    const leave = await withSignals([closing.signal, driver.signal], (signal) => admission.enter(signal));
     const starting = startWorkstation(options, driver, { team, screenOf: (size) => spares.take(size) });
     const free = (): void => {
       stations.delete(starting);

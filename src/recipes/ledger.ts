@@ -3,6 +3,7 @@ import { appendFileSync, existsSync, linkSync, readFileSync, rmSync, writeFileSy
 import { join } from 'node:path';
 import { codeOf, EnvironmentError, messageOf, UsageError } from '../errors.ts';
 import { makePrivateFolder, namesIn, PRIVATE_FILE, syncPaths, temporaryName } from '../journal/disk.ts';
+import { isUnderWay } from '../journal/lines.ts';
 import { hold, isHeld } from '../journal/owner.ts';
 import { mayHaveActed, type Stakes } from './evidence.ts';
 
@@ -141,7 +142,8 @@ export class Ledger {
     const { result, runs, stakes } = this.#read(id, count);
     if (result) return { standing: result, count };
     const runId = runs.at(-1);
-    if (alive) return { standing: { status: 'running', runId }, count };
+    // A worker's run can outlive the replay that handed it the row.
+    if (alive || runs.some(isUnderWay)) return { standing: { status: 'running', runId }, count };
     const standing: Standing =
       !stakes || (await mayHaveActed(runs, stakes))
         ? { status: 'unknown', runId, reason: 'It was cut off after it began to send or save.' }

@@ -17,6 +17,11 @@ export interface RowRunner {
   close(): Promise<void>;
 }
 
+/** Names a row in its run. */
+export function labelOf({ file, options }: ReplayPlan, { line }: Row): string {
+  return basename(file) + (options.data ? `, line ${line} of ${basename(options.data)}` : '');
+}
+
 interface Desk {
   station: Workstation;
   replayer: Replayer;
@@ -41,13 +46,13 @@ export class Desks implements RowRunner {
   }
 
   async run(row: Row, begins: (runId: string) => Promise<void>): Promise<RowOutcome> {
-    const { file, bundle, options } = this.#plan;
+    const { bundle, options } = this.#plan;
     const { station, replayer } = this.#idle.pop() ?? (await this.#start());
     const healing = this.#healer?.forRow();
     const outcome = await replayer.row(healing?.bundle ?? bundle, row.values, {
       begins,
       timeout: options.timeout,
-      label: basename(file) + (options.data ? `, line ${row.line} of ${basename(options.data)}` : ''),
+      label: labelOf(this.#plan, row),
       mend: healing?.mend,
       signal: this.#driver.signal,
     });

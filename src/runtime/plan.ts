@@ -43,7 +43,7 @@ function existingWorkspace(given: string): string {
   return workspace;
 }
 
-function newWorkspace(): string {
+export function newWorkspace(): string {
   const parent = join(homeFolder(), 'workspaces');
   mkdirSync(parent, { recursive: true, mode: 0o700 });
   return realpathSync(mkdtempSync(join(parent, `${new Date().toISOString().slice(0, 10)}-`)));

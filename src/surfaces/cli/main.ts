@@ -10,6 +10,7 @@ import { recipeCommands } from './recipes.ts';
 import { serveCommand } from './serve.ts';
 import { runsCommand } from './runs.ts';
 import { runCommands } from './run.ts';
+import { workerCommand } from './worker.ts';
 
 // Each command's file only declares its flags. The code behind it is imported when it runs,
 // so that `--help` and `runs list` start at once.
@@ -23,6 +24,7 @@ recipeCommands(program);
 execCommand(program);
 mcpCommand(program);
 serveCommand(program);
+workerCommand(program);
 policyCommand(program);
 doctorCommand(program);
 runsCommand(program);

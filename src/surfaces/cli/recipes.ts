@@ -2,6 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { PLATFORMS } from '../../agent/options.ts';
 import { repeated, withDesktopFlags } from './desktop-flags.ts';
 import { dollars, wholeNumber } from './loop-flags.ts';
+import { withTemporalFlags } from './temporal-flags.ts';
 
 function parameter(given: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value = ''] = /^([^=]+)=(.*)$/s.exec(given) ?? [];
@@ -25,7 +26,7 @@ export function recipeCommands(program: Command): void {
     .option('--expect <words>', 'what the page shows when a row is done; repeatable', repeated)
     .action(async (run, flags) => (await import('./recipe-record.ts')).recordRun(run, flags));
 
-  withDesktopFlags(program.command('replay'))
+  withTemporalFlags(withDesktopFlags(program.command('replay')))
     .description('run a recipe with no model, once for each row')
     .argument('<recipe>')
     .optionsGroup('Rows:')

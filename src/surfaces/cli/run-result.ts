@@ -1,12 +1,12 @@
 import { inputTokens } from '../../agent/cost.ts';
-import type { RunSummary } from '../../journal/entries.ts';
+import type { TaskOutcome } from '../../fleet/temporal/task.ts';
 import { oneLine, plain } from '../../text.ts';
 import { painter, type Style } from './run-view.ts';
 
 const MOST_FILES = 20;
 
 /** The end of a run, for a person. Only a check that passed is ever called a confirmation. */
-export function describeResult(summary: RunSummary, stream: NodeJS.WriteStream): string {
+export function describeResult(summary: TaskOutcome, stream: NodeJS.WriteStream): string {
   const { runId, status, text, turns, usage, costUsd, workspace, files, check, unsaved = [] } = summary;
   const count = (value: number): string => value.toLocaleString('en');
   const tokens = `${count(inputTokens(usage))} in (${count(usage.cache_read_input_tokens)} cached), ${count(usage.output_tokens)} out`;
@@ -33,12 +33,13 @@ export function describeResult(summary: RunSummary, stream: NodeJS.WriteStream):
   ].join('\n');
 }
 
-function headline({ status, stop, check, unsaved }: RunSummary): [Style, string] {
+function headline({ status, stop, check, unsaved }: TaskOutcome): [Style, string] {
   if (status === 'done') {
     return check
       ? ['green', `Done, and confirmed by the check: ${oneLine(check.command)}`]
       : ['bold', 'Done, on the model’s word alone. No check was run (see --check).'];
   }
+  if (status === 'unknown') return ['yellow', `Unknown: ${plain(stop?.reason ?? '')}`];
   if (status === 'interrupted') return ['yellow', 'Interrupted.'];
   if (stop)
     return status === 'stopped'

@@ -3,7 +3,12 @@ import type { Command } from 'commander';
 import { UsageError } from '../../errors.ts';
 import { withDesktopFlags } from './desktop-flags.ts';
 import { interruption } from './interrupt.ts';
-import { settingsOf, withLoopFlags, type LoopFlags } from './loop-flags.ts';
+import { settingsOf, wholeNumber, withLoopFlags, type LoopFlags } from './loop-flags.ts';
+import { withTemporalFlags, type TemporalFlags } from './temporal-flags.ts';
+
+export interface RunFlags extends LoopFlags, TemporalFlags {
+  parallel?: number;
+}
 
 /** "Tidy up config.yaml" is a task in words; "tidy.yaml" is a file, even if it is missing. */
 function isTaskFile(argument: string): boolean {
@@ -11,18 +16,28 @@ function isTaskFile(argument: string): boolean {
 }
 
 export function runCommands(program: Command): void {
-  withLoopFlags(withDesktopFlags(program.command('run')))
+  withTemporalFlags(withLoopFlags(withDesktopFlags(program.command('run'))))
     .description('have Claude do a task on an isolated desktop')
-    .argument('<task>', 'the task in words, or a task file')
-    .action(async (task: string, flags: LoopFlags) => {
+    .argument('<task...>', 'the task in words, or one or more task files')
+    .option('--parallel <n>', 'the most task files at once (default: by cores and memory)', wholeNumber)
+    .action(async (given: string[], flags: RunFlags) => {
+      const several = given.length > 1;
+      if (several && !given.every(isTaskFile))
+        throw new UsageError('Put a task in words between quotes. Several tasks are given as task files.');
       const signal = interruption();
-      const [{ attend }, { runTask }, { override, readTaskFile }] = await Promise.all([
+      const { override, readTaskFile } = await import('../../tasks/file.ts');
+      const tasks = given.map((task) => ({
+        taskFile: several ? task : undefined,
+        options: override(isTaskFile(task) ? readTaskFile(task) : { task }, settingsOf(flags)),
+      }));
+      const [first] = tasks;
+      if (!first || several || flags.temporal !== undefined || flags.queue !== undefined)
+        return (await import('./run-many.ts')).runMany(tasks, flags, signal);
+      const [{ attend }, { runTask }] = await Promise.all([
         import('./run-session.ts'),
         import('../../tasks/run.ts'),
-        import('../../tasks/file.ts'),
       ]);
-      const options = override(isTaskFile(task) ? readTaskFile(task) : { task }, settingsOf(flags));
-      await attend(flags, signal, (given) => runTask(options, given));
+      await attend(flags, signal, (live) => runTask(first.options, live));
     });
 
   withLoopFlags(withDesktopFlags(program.command('resume')))
