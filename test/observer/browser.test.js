@@ -409,6 +409,16 @@ describe('masks', () => {
     await rig.keys('Escape');
   });
 
+  test('are none on a blank page', async () => {
+    await show('');
+    expect(await rig.masks()).toEqual([]);
+    await rig.keys('ctrl+l');
+    await rig.type('about:blank\n');
+    await expect.poll(rig.title).toContain('about:blank');
+    expect(await rig.masks()).toEqual([]);
+    expect((await rig.at({ x: 600, y: 400 })).incomplete).toBeUndefined();
+  });
+
   test('stay in place behind a modal dialog', async () => {
     await show(`<p class=secret>${CARD}</p><button class=mark onclick="box.showModal()">Edit</button>
       <dialog id=box class=plain>Are you sure?</dialog>`);

@@ -59,7 +59,7 @@ describe('Writer', () => {
     await rig.type(' x');
     expect(await unsaved()).toEqual([expect.stringContaining('letter.fodt')]);
     await rig.keys('ctrl+s');
-    await expect.poll(unsaved).toEqual([]);
+    expect(await unsaved()).toEqual([]);
   });
 
   test('a number is covered in a bar that has just opened', async () => {

@@ -1,18 +1,18 @@
 import type { Point } from '../../actions/geometry.ts';
 import type { Observation } from '../../actions/observation.ts';
 import type { Observer, WindowInfo, Windows } from '../ports.ts';
-import { inState, those, withRole, type Accessible } from './accessible.ts';
+import { those, type Accessible } from './accessible.ts';
 import { controlsLike } from './controls.ts';
 import { within } from './deadline.ts';
 import { FileViews } from './files.ts';
 import { formValues } from './forms.ts';
 import { Masker } from './masks.ts';
+import { isModified } from './modified.ts';
 import { describe, isTerminal } from './observe.ts';
 import { Pages } from './page.ts';
 import { Toplevels } from './registry.ts';
 import type { Scene } from './scene.ts';
 import { pageOf, Targets } from './targets.ts';
-import { BUTTONS } from './vocabulary.ts';
 
 export interface ObserverOptions {
   /** The Unix sockets of the accessibility buses. */
@@ -20,9 +20,6 @@ export interface ObserverOptions {
   windows: Windows;
   applicationOf(this: void, className: string): string;
 }
-
-/** The button that the desktop's LibreOffice profile adds, which is down while there are unsaved changes. */
-const MODIFIED_BUTTON = '\u2060';
 
 /** How much of a long page is read, in runs of text. */
 const MOST_RUNS = 2000;
@@ -41,9 +38,7 @@ export function createObserver({ buses, windows, applicationOf }: ObserverOption
     if (window.title.startsWith('*')) return true;
     if (!/^(libreoffice|soffice)/i.test(window.className)) return false;
     const scene = await targets.scene(window, signal);
-    const buttons = scene ? await withRole(await scene.below(scene.top.cached, 'visible'), BUTTONS) : [];
-    const modified = await those(buttons, async (button) => (await button.name()) === MODIFIED_BUTTON);
-    return (await inState(modified, 'checked')).length > 0;
+    return scene !== undefined && isModified(scene);
   }
 
   /** Reads the focused window, once its page's tree holds all that is painted. */

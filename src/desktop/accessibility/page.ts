@@ -63,8 +63,10 @@ export class Page {
       }
       // Something else lies on top of all of it.
       if (round > 0 && answers.every((answer) => answer === 'other')) return true;
-      // A blank frame has nothing to hit. It has now had a test's time to say otherwise.
-      if (points.length === 0 && (await witnessesIn(frame, area, round)).length === 0) return true;
+      // A blank frame has nothing to hit, and has now had a test's time to say otherwise.
+      const blank = points.length === 0 && (await witnessesIn(frame, area, round)).length === 0;
+      // A page that hangs while it loads can have painted more than its tree ever held.
+      if (blank && !(frame.is(this.root) && (await frame.live.has('busy')))) return true;
       if (round > 0 && performance.now() >= until) return false;
     }
   }
