@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { contains } from '../../src/actions/geometry.ts';
 import { pdf, sheet, text } from './documents.js';
 import {
   CARD,
@@ -72,9 +73,11 @@ describe('Writer', () => {
       await rig.type(card);
       pictures.push(await rig.look());
     }
-    expect((await rig.focus()).field).toMatchObject({ kind: 'line', value: OTHER_CARD });
+    const { field, control } = await rig.focus();
+    expect(field).toMatchObject({ kind: 'line', value: OTHER_CARD });
     await rig.keys('Escape');
-    const { changed, leaked } = compare(...pictures);
+    // The other bars repaint on timers of their own.
+    const { changed, leaked } = compare(...pictures, (point) => contains(control.bounds, point));
     expect(changed).toBeGreaterThan(100);
     expect(leaked).toBe(0);
   });
