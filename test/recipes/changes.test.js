@@ -1,0 +1,139 @@
+import { existsSync } from 'node:fs';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { readEntries } from '../../src/journal/read.ts';
+import { readRecipe } from '../../src/recipes/file.ts';
+import { Replayer } from '../../src/replay/row.ts';
+import { startWorkstation } from '../../src/runtime.ts';
+import { accessTo, CODE, form, NAME, recordForm, SAVE, startSite } from './support.js';
+
+let site, bundle, station, replayer;
+let rows = 0;
+
+beforeAll(async () => {
+  site = await startSite();
+  bundle = readRecipe((await recordForm(site)).file);
+  station = await startWorkstation(accessTo(site));
+  replayer = new Replayer(station);
+});
+afterAll(() => Promise.all([station?.close(), site?.close()]));
+
+/** Replays a new row on a version of the page. */
+async function replayOn(page, { answer, timeout = 30, values, on = replayer } = {}) {
+  Object.assign(site, { page, answer, orders: [] });
+  values ??= { name: `Customer ${++rows}`, code: `00${rows}` };
+  return { values, ...(await on.row(bundle, values, { timeout })) };
+}
+
+const gap = (height) => `<div style="height:${height}px"></div>`;
+const styled = (css) => `<style>${css}</style>${form()}`;
+const later = (script) => `<script>setTimeout(() => { ${script} }, 700)</script>`;
+const DELETE = '<p><button formaction="/delete" name="deleted" value="yes">Delete</button>';
+
+const SAME_CONTROLS = {
+  'a banner pushes it down': `<div style="height:180px;background:gold">Notice</div>${form()}`,
+  'it is far below the fold': gap(3000) + form(),
+  'its fields are screens apart': form(NAME + gap(1200) + CODE + gap(1200) + SAVE),
+  'its fields have changed places': form(CODE + NAME + SAVE),
+  'its button is above, out of view': form(SAVE + gap(1500) + NAME + CODE),
+  'another button is where Save was': form(NAME + CODE + DELETE + SAVE),
+  'another field is where Name was': form(`<p><label>Search <input></label>${NAME}${CODE}${SAVE}`),
+  'it is centred in a dark theme': styled('body{background:#111;color:#eee;text-align:center}'),
+  'its type is huge': styled('body,input,button{font-size:48px}'),
+  'it runs from right to left': `<div dir="rtl">${form()}</div>`,
+  'it is far to the right': styled('form{margin-left:2500px;width:400px}'),
+  'it is in a box that scrolls': `<div style="height:500px;overflow:auto">${gap(1400)}${form()}</div>`,
+  'a bar lies over the foot of the page': `${gap(560)}${form()}${gap(900)}<div style="position:fixed;left:0;right:0;bottom:0;height:160px;background:#ccc">Offers</div>`,
+  'its labels are spelled as required ones': form(NAME.replace('Name', 'NAME *') + CODE.replace('Code', 'Code:') + SAVE),
+  'its fields are filled in already': form((NAME + CODE).replaceAll('<input', '<input value="old text"') + SAVE),
+  'a script draws it late': `<main></main>${later(`document.querySelector('main').innerHTML = '${form()}'`)}`,
+  'a veil covers it at first': `${form()}<div id="veil" style="position:fixed;inset:0;background:#fffc">Loading</div>${later('veil.remove()')}`,
+  'it is in a frame': `<iframe width="700" height="400" srcdoc='${form().replace('<form', '<form target="_top"')}'></iframe>`,
+  'it is a table, with other tags': form(
+    '<table><tr><td><label for="a">Name</label><td><input id="a" name="name"><td><input name="code" aria-label="Code"><td><input type="submit" value="Save"></table>',
+  ),
+  'it is among hundreds of links': `<nav style="float:left;width:200px">${'<a href="/x">Name</a><br>'.repeat(300)}</nav>${form()}`,
+};
+
+describe('a row arrives exactly, with no model, when the page has changed so that', () => {
+  test.for(Object.entries(SAME_CONTROLS))('%s', async ([, page]) => {
+    const { status, reason, values } = await replayOn(page);
+    expect([status, reason]).toEqual(['done', undefined]);
+    expect(site.orders).toEqual([values]);
+  });
+});
+
+test('a slow server is waited for', async () => {
+  const answer = () => new Promise((resolve) => setTimeout(resolve, 1500));
+  const { status, values } = await replayOn(form(), { answer });
+  expect([status, site.orders]).toEqual(['done', [values]]);
+});
+
+test('a screen of another size, whose pictures are scaled, makes no difference', async () => {
+  const other = await startWorkstation({ ...accessTo(site), size: { width: 2400, height: 700 } });
+  const { status, values } = await replayOn(styled('body{text-align:right}'), { on: new Replayer(other) }).finally(other.close);
+  expect([status, site.orders]).toEqual(['done', [values]]);
+});
+
+/** Reports the name of whatever the mouse is pressed on. */
+const WITNESS = `<script>onmousedown = ({ target }) => fetch('/pressed/' + (target.name || target.tagName))</script>`;
+
+describe('the row stops with both pictures, and nothing is clicked for the step, when', () => {
+  test.for([
+    ['the first field is gone', form(CODE + SAVE), /no entry "Name"/, []],
+    ['the first field is doubled', form(NAME + NAME + CODE + SAVE), /2 times/, []],
+    ['its twin is out of view', form() + gap(3000) + form(), /2 times/, []],
+    ['a clear sheet lies over the page', `${form()}<button style="position:fixed;inset:0;width:100%;opacity:0">Buy</button>`, /"Buy"/, []],
+    ['another button has taken the place of Save', form(NAME + CODE + DELETE), /no push button "Save"/, ['name', 'code']],
+    ['the button is doubled', form(NAME + CODE + SAVE + SAVE), /2 times/, ['name', 'code']],
+  ])('%s', async ([, page, why, before]) => {
+    const first = site.requests.length;
+    const { status, reason, expected, actual } = await replayOn(page + WITNESS, { timeout: 1 });
+    expect([status, reason]).toEqual(['failed', expect.stringMatching(why)]);
+    expect(site.requests.slice(first).flatMap(({ path }) => /^\/pressed\/(.*)/.exec(path)?.[1] ?? [])).toEqual(before);
+    expect([site.orders, existsSync(expected), existsSync(actual)]).toEqual([[], true, true]);
+  });
+});
+
+test('a target that is swapped after it was found is caught by the gate', async () => {
+  // This lookout tells of the page as it was when recorded, as one would that looked a moment too early.
+  const observe = async (target, signal) => {
+    const seen = await station.lookout.observe(target, signal);
+    return seen.control?.name === 'Delete' ? { ...seen, control: { ...seen.control, name: 'Save' } } : seen;
+  };
+  const controls = (like, signal) => station.lookout.controls(like.role === 'push button' ? { ...like, name: 'Delete' } : like, signal);
+  const on = new Replayer({ ...station, lookout: { ...station.lookout, observe, controls } });
+  const { status, reason, runId } = await replayOn(form(NAME + CODE + DELETE), { on });
+  expect([status, reason, site.orders]).toEqual(['failed', expect.stringContaining('"Delete" is there'), []]);
+  expect(readEntries(runId).findLast(({ type }) => type === 'outcome').status).toBe('error');
+});
+
+describe('a row is not done when the server answers', () => {
+  const answering = (code, page) => (request, response) =>
+    request.method === 'POST' ? ((response.statusCode = code), `<h1>${page}</h1>`) : undefined;
+  test.for([
+    ['422, which kept nothing', answering(422, 'Order 1 saved'), 'failed'],
+    ['500, which may have kept it', answering(500, 'Order 1 saved'), 'unknown'],
+    ['200 with an error page', answering(200, 'Order 1 saved: no, the code is wrong'), 'unknown'],
+    ['by hanging up', (request, response) => (request.method === 'POST' ? response.destroy() : undefined), 'unknown'],
+  ])('%s', async ([, answer, status]) => {
+    expect((await replayOn(form(), { answer, timeout: 2 })).status).toBe(status);
+  });
+});
+
+test('a value that the field cuts short is not sent', async () => {
+  const { status, reason } = await replayOn(form(NAME.replace('<input', '<input maxlength="4"') + CODE + SAVE), { timeout: 1 });
+  expect([status, reason, site.orders]).toEqual(['failed', expect.stringContaining('did not take'), []]);
+});
+
+test('a placeholder in a cell is typed as it stands', async () => {
+  const values = { name: '{{secret:KEY}} and {{{secret:X}}', code: '{{name}}' };
+  expect([(await replayOn(form(), { values })).status, site.orders]).toEqual(['done', [values]]);
+});
+
+test('windows and tabs do not pile up, and a page cannot ask to stay', async () => {
+  const page = `${form()}<script>onbeforeunload = (event) => event.preventDefault()</script>`.replace('<form', '<form target="_blank"');
+  for (let row = 0; row < 3; row++) expect((await replayOn(page)).status).toBe('done');
+  const signal = new AbortController().signal;
+  const tabs = await station.lookout.controls({ role: 'page tab', name: (name) => name.startsWith('Orders') }, signal);
+  expect(tabs).toHaveLength(2);
+});
