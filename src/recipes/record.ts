@@ -7,9 +7,9 @@ import { addressPattern, draft, openTemplate, wordsPattern, type Source } from '
 import { responsesIn } from './evidence.ts';
 import { writeRecipe } from './file.ts';
 import { joined, momentsOf, type Moment } from './moments.ts';
-import { columnOf } from './rows.ts';
 import { RECIPE_FORMAT, recipeSchema, type End, type Recipe, type Step } from './schema.ts';
 import { namesIn, PARAMETER_NAME, partsOf, templateOf, variableOf, wholly, type Values } from './template.ts';
+import { columnOf } from './tables.ts';
 import { NUMBER } from './values.ts';
 
 export interface RecordOptions {

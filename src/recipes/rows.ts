@@ -3,7 +3,7 @@ import { sha256 } from '../journal/disk.ts';
 import { oneLine } from '../text.ts';
 import type { Entered } from './ledger.ts';
 import type { Recipe } from './schema.ts';
-import { tablesIn, type Cell, type Line, type Table } from './tables.ts';
+import { columnOf, tablesIn, type Cell, type Line, type Table } from './tables.ts';
 import { folded, type Values } from './template.ts';
 import { checkFor } from './values.ts';
 
@@ -25,11 +25,8 @@ export interface DataOptions {
   key?: string;
   sheet?: string;
   flatten?: boolean;
-}
-
-/** `First name`, `first_name` and `FIRST-NAME` are one column. */
-export function columnOf(name: string): string {
-  return folded(name).replace(/[_\p{Pd}\p{Cf}]/gu, '');
+  /** Decides a workbook's decimal mark and built-in date format, as it does in a spreadsheet. */
+  locale?: string;
 }
 
 const digest = (value: unknown): string => sha256(JSON.stringify(value)).slice(0, 32);
@@ -66,9 +63,9 @@ export async function readRows(file: string, recipe: Recipe, options: DataOption
   const fixed = fixedValues(recipe, options, false);
   const names = Object.keys(recipe.params).filter((name) => !Object.hasOwn(fixed, name));
   if (names.length === 0) throw new UsageError(`No parameter of the recipe is left to take from ${file}.`);
-  const { key, flatten = false } = options;
+  const { key, flatten = false, locale = 'en-US' } = options;
   const needed = [...names, ...(key === undefined ? [] : [key])];
-  const { header, lines } = headed(file, await tablesIn(file), needed, options.sheet);
+  const { header, lines } = headed(file, await tablesIn(file, locale), needed, options.sheet);
   const checks = new Map(names.map((name) => [name, checkFor(recipe, name, flatten)]));
 
   const faults: string[] = [];

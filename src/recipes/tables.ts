@@ -4,6 +4,7 @@ import { parse } from 'csv-parse/sync';
 import { isRecord } from '../actions/fields.ts';
 import { codeOf, messageOf, UsageError } from '../errors.ts';
 import { oneLine } from '../text.ts';
+import { folded } from './template.ts';
 
 const MOST_BYTES = 32 * 2 ** 20;
 
@@ -29,8 +30,13 @@ const CAUSES: Readonly<Record<string, string>> = {
   ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Save it as "CSV UTF-8" or as XLSX.',
 };
 
+/** `First name`, `first_name` and `FIRST-NAME` are one column. */
+export function columnOf(name: string): string {
+  return folded(name).replace(/[_\p{Pd}\p{Cf}]/gu, '');
+}
+
 /** The readings of a data file, among which its header decides. Throws UsageError. */
-export async function tablesIn(file: string): Promise<Table[]> {
+export async function tablesIn(file: string, locale: string): Promise<Table[]> {
   const ending = extname(file).toLowerCase();
   try {
     const found = statSync(file);
@@ -39,7 +45,7 @@ export async function tablesIn(file: string): Promise<Table[]> {
       throw new Error(`it is larger than the limit of ${MOST_BYTES / 2 ** 20} MiB.`);
     if (['.xls', '.ods', '.numbers'].includes(ending)) throw new Error('save it as XLSX or CSV.');
     const bytes = readFileSync(file);
-    if (/^\.xls[xm]$/.test(ending)) return await (await import('./sheets.ts')).sheetsIn(bytes);
+    if (/^\.xls[xm]$/.test(ending)) return await (await import('./sheets.ts')).sheetsIn(bytes, locale);
     const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
     if (/^\.(?:jsonl|ndjson|json)$/.test(ending)) return [jsonLines(text)];
     return [',', ';', '\t', '|'].map((delimiter) => delimited(text, delimiter));
@@ -89,8 +95,9 @@ function jsonLines(text: string): Table {
     if (line.trim() === '') return [];
     const cells: Cell[] = [];
     for (const [key, value] of Object.entries(objectOn(line, index + 1))) {
-      const column = columns.get(key) ?? columns.size;
-      columns.set(key, column);
+      const column = columns.get(columnOf(key)) ?? columns.size;
+      columns.set(columnOf(key), column);
+      if (column in cells) throw new Error(`line ${index + 1} has the key "${oneLine(key)}" twice.`);
       cells[column] =
         typeof value === 'string' || typeof value === 'boolean'
           ? String(value)

@@ -2,7 +2,8 @@ import { UsageError } from '../errors.ts';
 import { stakesOf } from '../recipes/evidence.ts';
 import { Ledger, type Claim, type Entered } from '../recipes/ledger.ts';
 import { writeResults, type RowReport } from '../recipes/results.ts';
-import { columnOf, type Row } from '../recipes/rows.ts';
+import type { Row } from '../recipes/rows.ts';
+import { columnOf } from '../recipes/tables.ts';
 import { oneLine } from '../text.ts';
 import { sharedFile, type ReplayPlan } from './plan.ts';
 

@@ -11,6 +11,7 @@ import { fixedValues, readRows, type DataOptions, type Row } from '../recipes/ro
 import { allSteps, type Recipe } from '../recipes/schema.ts';
 import { namesIn } from '../recipes/template.ts';
 import type { DesktopOptions } from '../runtime/options.ts';
+import { numberLocale } from '../sandbox/locale.ts';
 import { oneLine } from '../text.ts';
 
 export interface ReplayOptions extends DataOptions {
@@ -66,7 +67,7 @@ export async function planReplay(file: string, options: ReplayOptions = {}): Pro
       );
     return { ...plan, rows: [{ id: '', cells: {}, line: 1, values: fixedValues(recipe, options, true) }] };
   }
-  const rows = await readRows(data, recipe, options);
+  const rows = await readRows(data, recipe, { locale: numberLocale(), ...options });
   const lines = new Set(rows.map(({ line }) => line));
   const stray = [...(resend ?? []), ...(markDone ?? [])].find((line) => !lines.has(line));
   if (stray) throw new UsageError(`${data} has no row on line ${stray}.`);

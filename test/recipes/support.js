@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { record } from '../../src/recipes/record.ts';
 import { startWorkstation } from '../../src/runtime.ts';
-import { click, textOf, type } from '../support/blocks.js';
+import { click, screenshot, textOf, type } from '../support/blocks.js';
 import { folder } from '../support/files.js';
 import { serve } from '../support/pages.js';
 
@@ -59,7 +59,7 @@ export async function middleOf({ lookout }, role, name) {
 export const accessTo = (site) => ({ allowSend: [site.host] });
 
 export async function fillForm({ act, at }) {
-  await act(click(...(await at('entry', 'Name'))), type(PARAMS.name));
+  await act(screenshot(), click(...(await at('entry', 'Name'))), type(PARAMS.name));
   await act(click(...(await at('entry', 'Code'))), type(PARAMS.code));
   await act(click(...(await at('push button', 'Save'))));
 }

@@ -57,6 +57,12 @@ function modifiedButton(): string {
   return `<item oor:path="/org.openoffice.Office.Addons/AddonUI/OfficeToolbarMerging">${merge}</item>`;
 }
 
+/** Calc has no key that formats a cell as text, and a recipe needs one. This is alt+shift+F12. */
+const TEXT_FORMAT_KEY =
+  `<item oor:path="/org.openoffice.Office.Accelerators/PrimaryKeys/Modules/org.openoffice.Office.Accelerators:Module['com.sun.star.sheet.SpreadsheetDocument']">` +
+  '<node oor:name="F12_SHIFT_MOD2" oor:op="replace"><prop oor:name="Command" oor:op="fuse">' +
+  '<value xml:lang="en-US">.uno:NumberFormatType?NumberFormatType:short=9</value></prop></node></item>';
+
 /** LibreOffice's profile: no first-run page, tip or autocorrect, and the user's number format. */
 export function officeProfile(): string {
   const items = Object.entries(settings()).flatMap(([path, values]) =>
@@ -69,6 +75,7 @@ export function officeProfile(): string {
 <oor:items xmlns:oor="http://openoffice.org/2001/registry">
 ${items.join('\n')}
 ${modifiedButton()}
+${TEXT_FORMAT_KEY}
 </oor:items>
 `;
 }
