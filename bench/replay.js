@@ -28,7 +28,10 @@ export default async function replay(report, { quick }) {
     samples?.desktop.push(sum(descendants(child.pid).map(megabytes)));
   });
   const recipe = join(ROOT, 'examples/recipes/web-form/recipe.yaml');
-  const child = startDeskhand(['replay', recipe, '--data', data, '--open', `${site.url}/`, '--allow-send', site.host], { stdio: 'ignore' });
+  const child = startDeskhand(
+    ['replay', recipe, '--data', data, '--open', `${site.url}/`, '--allow-send', site.host],
+    { stdio: 'ignore' },
+  );
   const [status] = await once(child, 'close');
   await site.close();
   if (status !== 0) throw new Error(`The replay ended with status ${status}, after ${site.count()} rows.`);
@@ -45,7 +48,10 @@ export default async function replay(report, { quick }) {
     target: '10×',
     met: median(theirs) >= 10 * median(ours),
   });
-  for (const [part, name] of [['own', "deskhand's own process"], ['desktop', 'The desktop and its browser']]) {
+  for (const [part, name] of [
+    ['own', "deskhand's own process"],
+    ['desktop', 'The desktop and its browser'],
+  ]) {
     const [early, late] = [few, many].map((count) => memory.get(count)[part]);
     report({
       work: `${name} at row ${many} (PSS)`,

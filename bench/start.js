@@ -8,14 +8,11 @@ import { promisify } from 'node:util';
 import { member, screenshot } from '../test/support/blocks.js';
 import { MAIN, startExec } from '../test/support/cli.js';
 import { descendants } from '../test/support/processes.js';
-import { median, timed } from './support/figures.js';
+import { median, megabytes, sum, timed } from './support/figures.js';
 import { apart, PLAIN_DESKTOP } from './support/plain-desktop.js';
 import { pause, sample } from './support/work.js';
 
 const run = promisify(execFile);
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-const megabytes = (pid) =>
-  (/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'latin1'))[1] * 1024) / 1e6;
 const nanoseconds = (pid) =>
   sum(
     readdirSync(`/proc/${pid}/task`).map((thread) =>

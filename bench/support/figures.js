@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+
 /** By nearest rank. `samples` may be one number. */
 export function percentile(samples, rank) {
   const sorted = [samples].flat().toSorted((a, b) => a - b);
@@ -11,4 +13,16 @@ export async function timed(work) {
   const start = performance.now();
   await work();
   return performance.now() - start;
+}
+
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+/** A process's share of memory (PSS). One that has just ended has none. */
+export function megabytes(pid) {
+  try {
+    return (/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${pid}/smaps_rollup`, 'latin1'))[1] * 1024) / 1e6;
+  } catch (error) {
+    if (error.code === 'ENOENT' || error.code === 'ESRCH') return 0;
+    throw error;
+  }
 }

@@ -1,10 +1,10 @@
 // Times the peers on a desktop of the kind that they are made for, and prints the samples as JSON.
 // It runs in namespaces of its own, with no network but its loopback.
-import { execFile, execFileSync, spawn } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { PLAIN_DESKTOP } from './plain-desktop.js';
+import { PLAIN_DESKTOP, startPlainBrowser } from './plain-desktop.js';
 import { servePage } from './page.js';
 import { measure } from './work.js';
 
@@ -12,17 +12,7 @@ const run = promisify(execFile);
 const rounds = JSON.parse(process.argv[2]);
 const page = await servePage();
 execFileSync('sh', ['-c', PLAIN_DESKTOP]);
-const flags = [
-  '--no-sandbox',
-  '--test-type',
-  '--no-first-run',
-  '--disable-gpu',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--start-maximized',
-  '--user-data-dir=/tmp/browser',
-];
-spawn('/usr/lib/chromium/chromium', [...flags, page.url], { stdio: 'ignore' });
+startPlainBrowser(page.url);
 await page.ready;
 await sleep(3000);
 

@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+
 /** A desktop as shell scripts start one: each part is polled every 0.1 s, as the reference polls its X server. */
 export const PLAIN_DESKTOP = `
 exec >/dev/null 2>&1
@@ -22,3 +24,17 @@ export const apart = (checkout) =>
       CUA_DRIVER_RS_UPDATE_CHECK: 'false',
     }).flatMap((variable) => ['--setenv', ...variable]),
   ].flat();
+
+export function startPlainBrowser(url) {
+  const flags = [
+    '--no-sandbox',
+    '--test-type',
+    '--no-first-run',
+    '--disable-gpu',
+    '--disable-background-networking',
+    '--disable-component-update',
+    '--start-maximized',
+    '--user-data-dir=/tmp/browser',
+  ];
+  spawn('/usr/lib/chromium/chromium', [...flags, `--homepage=${url}`, url], { stdio: 'ignore' });
+}

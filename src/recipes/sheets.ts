@@ -19,9 +19,13 @@ const LOCAL_DATE = /^m\/d\/yy(?= h:mm$|$)/;
 const DAYS_TO_1904 = 1462;
 
 function shortDateIn(locale: string): string {
-  const parts = new Intl.DateTimeFormat(locale, { dateStyle: 'short', calendar: 'gregory' }).formatToParts(new Date(2001, 1, 3));
+  const parts = new Intl.DateTimeFormat(locale, { dateStyle: 'short', calendar: 'gregory' }).formatToParts(
+    new Date(2001, 1, 3),
+  );
   return parts
-    .map(({ type, value }) => (type === 'literal' ? `"${value}"` : type === 'year' ? 'yyyy' : type.charAt(0).repeat(value.length)))
+    .map(({ type, value }) =>
+      type === 'literal' ? `"${value}"` : type === 'year' ? 'yyyy' : type.charAt(0).repeat(value.length),
+    )
     .join('');
 }
 
@@ -57,7 +61,10 @@ export async function sheetsIn(bytes: Buffer, locale: string): Promise<Table[]> 
     });
 }
 
-function shown({ v: value, s: style = 0, t: type, f: formula }: Stored, { book, locale, shortDate }: Manner): Cell {
+function shown(
+  { v: value, s: style = 0, t: type, f: formula }: Stored,
+  { book, locale, shortDate }: Manner,
+): Cell {
   if (type === 'e') return { fault: `it shows the error ${value}.` };
   if (value === undefined || value === null)
     return formula === undefined
@@ -71,9 +78,20 @@ function shown({ v: value, s: style = 0, t: type, f: formula }: Stored, { book, 
     };
   // How much of such a number shows depends on the column's width, so all that it holds is typed.
   if (/^(?:General|@)$/i.test(pattern))
-    return value.toLocaleString(locale, { numberingSystem: 'latn', useGrouping: false, maximumSignificantDigits: 15 });
-  const shifted = book.calculationProperties?.epoch === 1904 && isDateFormat(pattern) && /[dy]/i.test(pattern.replace(/\[.*?\]/g, ''));
+    return value.toLocaleString(locale, {
+      numberingSystem: 'latn',
+      useGrouping: false,
+      maximumSignificantDigits: 15,
+    });
+  const shifted =
+    book.calculationProperties?.epoch === 1904 &&
+    isDateFormat(pattern) &&
+    /[dy]/i.test(pattern.replace(/\[.*?\]/g, ''));
   const serial = shifted ? value + DAYS_TO_1904 : value;
-  const text = format(pattern.replace(LOCAL_DATE, shortDate), serial, { locale, throws: false, nbsp: false }).trim();
+  const text = format(pattern.replace(LOCAL_DATE, shortDate), serial, {
+    locale,
+    throws: false,
+    nbsp: false,
+  }).trim();
   return /^#+$/.test(text) ? { fault: `its format ${oneLine(pattern)} cannot show it.` } : text;
 }

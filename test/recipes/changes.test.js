@@ -43,8 +43,12 @@ const SAME_CONTROLS = {
   'it is far to the right': styled('form{margin-left:2500px;width:400px}'),
   'it is in a box that scrolls': `<div style="height:500px;overflow:auto">${gap(1400)}${form()}</div>`,
   'a bar lies over the foot of the page': `${gap(560)}${form()}${gap(900)}<div style="position:fixed;left:0;right:0;bottom:0;height:160px;background:#ccc">Offers</div>`,
-  'its labels are spelled as required ones': form(NAME.replace('Name', 'NAME *') + CODE.replace('Code', 'Code:') + SAVE),
-  'its fields are filled in already': form((NAME + CODE).replaceAll('<input', '<input value="old text"') + SAVE),
+  'its labels are spelled as required ones': form(
+    NAME.replace('Name', 'NAME *') + CODE.replace('Code', 'Code:') + SAVE,
+  ),
+  'its fields are filled in already': form(
+    (NAME + CODE).replaceAll('<input', '<input value="old text"') + SAVE,
+  ),
   'a script draws it late': `<main></main>${later(`document.querySelector('main').innerHTML = '${form()}'`)}`,
   'a veil covers it at first': `${form()}<div id="veil" style="position:fixed;inset:0;background:#fffc">Loading</div>${later('veil.remove()')}`,
   'it is in a frame': `<iframe width="700" height="400" srcdoc='${form().replace('<form', '<form target="_top"')}'></iframe>`,
@@ -70,7 +74,9 @@ test('a slow server is waited for', async () => {
 
 test('a screen of another size, whose pictures are scaled, makes no difference', async () => {
   const other = await startWorkstation({ ...accessTo(site), size: { width: 2400, height: 700 } });
-  const { status, values } = await replayOn(styled('body{text-align:right}'), { on: new Replayer(other) }).finally(other.close);
+  const { status, values } = await replayOn(styled('body{text-align:right}'), {
+    on: new Replayer(other),
+  }).finally(other.close);
   expect([status, site.orders]).toEqual(['done', [values]]);
 });
 
@@ -82,14 +88,26 @@ describe('the row stops with both pictures, and nothing is clicked for the step,
     ['the first field is gone', form(CODE + SAVE), /no entry "Name"/, []],
     ['the first field is doubled', form(NAME + NAME + CODE + SAVE), /2 times/, []],
     ['its twin is out of view', form() + gap(3000) + form(), /2 times/, []],
-    ['a clear sheet lies over the page', `${form()}<button style="position:fixed;inset:0;width:100%;opacity:0">Buy</button>`, /"Buy"/, []],
-    ['another button has taken the place of Save', form(NAME + CODE + DELETE), /no push button "Save"/, ['name', 'code']],
+    [
+      'a clear sheet lies over the page',
+      `${form()}<button style="position:fixed;inset:0;width:100%;opacity:0">Buy</button>`,
+      /"Buy"/,
+      [],
+    ],
+    [
+      'another button has taken the place of Save',
+      form(NAME + CODE + DELETE),
+      /no push button "Save"/,
+      ['name', 'code'],
+    ],
     ['the button is doubled', form(NAME + CODE + SAVE + SAVE), /2 times/, ['name', 'code']],
   ])('%s', async ([, page, why, before]) => {
     const first = site.requests.length;
     const { status, reason, expected, actual } = await replayOn(page + WITNESS, { timeout: 1 });
     expect([status, reason]).toEqual(['failed', expect.stringMatching(why)]);
-    expect(site.requests.slice(first).flatMap(({ path }) => /^\/pressed\/(.*)/.exec(path)?.[1] ?? [])).toEqual(before);
+    expect(
+      site.requests.slice(first).flatMap(({ path }) => /^\/pressed\/(.*)/.exec(path)?.[1] ?? []),
+    ).toEqual(before);
     expect([site.orders, existsSync(expected), existsSync(actual)]).toEqual([[], true, true]);
   });
 });
@@ -100,7 +118,8 @@ test('a target that is swapped after it was found is caught by the gate', async 
     const seen = await station.lookout.observe(target, signal);
     return seen.control?.name === 'Delete' ? { ...seen, control: { ...seen.control, name: 'Save' } } : seen;
   };
-  const controls = (like, signal) => station.lookout.controls(like.role === 'push button' ? { ...like, name: 'Delete' } : like, signal);
+  const controls = (like, signal) =>
+    station.lookout.controls(like.role === 'push button' ? { ...like, name: 'Delete' } : like, signal);
   const on = new Replayer({ ...station, lookout: { ...station.lookout, observe, controls } });
   const { status, reason, runId } = await replayOn(form(NAME + CODE + DELETE), { on });
   expect([status, reason, site.orders]).toEqual(['failed', expect.stringContaining('"Delete" is there'), []]);
@@ -114,14 +133,21 @@ describe('a row is not done when the server answers', () => {
     ['422, which kept nothing', answering(422, 'Order 1 saved'), 'failed'],
     ['500, which may have kept it', answering(500, 'Order 1 saved'), 'unknown'],
     ['200 with an error page', answering(200, 'Order 1 saved: no, the code is wrong'), 'unknown'],
-    ['by hanging up', (request, response) => (request.method === 'POST' ? response.destroy() : undefined), 'unknown'],
+    [
+      'by hanging up',
+      (request, response) => (request.method === 'POST' ? response.destroy() : undefined),
+      'unknown',
+    ],
   ])('%s', async ([, answer, status]) => {
     expect((await replayOn(form(), { answer, timeout: 2 })).status).toBe(status);
   });
 });
 
 test('a value that the field cuts short is not sent', async () => {
-  const { status, reason } = await replayOn(form(NAME.replace('<input', '<input maxlength="4"') + CODE + SAVE), { timeout: 1 });
+  const { status, reason } = await replayOn(
+    form(NAME.replace('<input', '<input maxlength="4"') + CODE + SAVE),
+    { timeout: 1 },
+  );
   expect([status, reason, site.orders]).toEqual(['failed', expect.stringContaining('did not take'), []]);
 });
 
@@ -131,9 +157,15 @@ test('a placeholder in a cell is typed as it stands', async () => {
 });
 
 test('windows and tabs do not pile up, and a page cannot ask to stay', async () => {
-  const page = `${form()}<script>onbeforeunload = (event) => event.preventDefault()</script>`.replace('<form', '<form target="_blank"');
+  const page = `${form()}<script>onbeforeunload = (event) => event.preventDefault()</script>`.replace(
+    '<form',
+    '<form target="_blank"',
+  );
   for (let row = 0; row < 3; row++) expect((await replayOn(page)).status).toBe('done');
   const signal = new AbortController().signal;
-  const tabs = await station.lookout.controls({ role: 'page tab', name: (name) => name.startsWith('Orders') }, signal);
+  const tabs = await station.lookout.controls(
+    { role: 'page tab', name: (name) => name.startsWith('Orders') },
+    signal,
+  );
   expect(tabs).toHaveLength(2);
 });

@@ -23,11 +23,18 @@ function job() {
         sent.push(`${values.customer}${values.part}`);
         await new Promise(setImmediate);
         const status = outcomes[values.customer] ?? 'done';
-        return { status, runId: `run-${sent.length}`, ...(status !== 'done' && { stop: { source: 'environment', reason: 'No.' } }) };
+        return {
+          status,
+          runId: `run-${sent.length}`,
+          ...(status !== 'done' && { stop: { source: 'environment', reason: 'No.' } }),
+        };
       },
       close: async () => {},
     };
-    const summary = await replay(await planReplay(RECIPE, { data, desktop: { allow: ['127.0.0.1:8040'] }, ...options }), { runner });
+    const summary = await replay(
+      await planReplay(RECIPE, { data, desktop: { allow: ['127.0.0.1:8040'] }, ...options }),
+      { runner },
+    );
     return { ...summary, statuses: summary.rows.map(({ status }) => status) };
   }
   return { run, sent };
@@ -36,7 +43,9 @@ function job() {
 test('rows that are done are skipped after the file is sorted and extended, and two alike are two', async () => {
   const { run, sent } = job();
   await run([row('b'), row('a'), row('b')]);
-  await run([row('a'), row('b'), row('b'), row('b'), row('c')].map((each) => ({ ...each, remark: 'a new column' })));
+  await run(
+    [row('a'), row('b'), row('b'), row('b'), row('c')].map((each) => ({ ...each, remark: 'a new column' })),
+  );
   expect(sent).toEqual(['b1', 'a1', 'b1', 'b1', 'c1']);
 });
 
@@ -73,32 +82,72 @@ test('replays of one ledger at once share the rows', async () => {
 test('five failures in a row end the replay, and the results are text in a spreadsheet', async () => {
   const names = ['=1+1', '+b', '-c', '@d', 'e', 'f'];
   const outcomes = Object.fromEntries(names.map((name) => [name, 'failed']));
-  const { results, stop } = await job().run(names.map((name) => row(name)), { outcomes });
+  const { results, stop } = await job().run(
+    names.map((name) => row(name)),
+    { outcomes },
+  );
   expect(stop.source).toBe('limit');
-  expect(readResults(results).map(({ line, status, runId, customer }) => [line, status, runId, customer])).toEqual([
-    ...["'=1+1", "'+b", "'-c", "'@d", 'e'].map((name, index) => [`${index + 2}`, 'failed', `run-${index + 1}`, name]),
+  expect(
+    readResults(results).map(({ line, status, runId, customer }) => [line, status, runId, customer]),
+  ).toEqual([
+    ...["'=1+1", "'+b", "'-c", "'@d", 'e'].map((name, index) => [
+      `${index + 2}`,
+      'failed',
+      `run-${index + 1}`,
+      name,
+    ]),
     ['7', 'pending', '', 'f'],
   ]);
 });
 
-const send = { type: 'network', step: 1, method: 'POST', url: 'http://shop.test/orders', sends: true, verdict: 'allowed', rule: null };
+const send = {
+  type: 'network',
+  step: 1,
+  method: 'POST',
+  url: 'http://shop.test/orders',
+  sends: true,
+  verdict: 'allowed',
+  rule: null,
+};
 const note = (topic, text = '') => ({ type: 'note', topic, text });
 
 test.for([
   ['had sent nothing', 'pending', () => {}],
   ['had a send that was still held', 'pending', (journal) => journal.append({ ...send, verdict: 'held' })],
-  ['had only logged in', 'pending', (journal) => [note('login'), send, note('logged-in')].forEach((entry) => journal.append(entry))],
-  ['had been turned down', 'pending', (journal) => [send, note('response', '422 POST http://shop.test/orders')].forEach((entry) => journal.append(entry))],
+  [
+    'had only logged in',
+    'pending',
+    (journal) => [note('login'), send, note('logged-in')].forEach((entry) => journal.append(entry)),
+  ],
+  [
+    'had been turned down',
+    'pending',
+    (journal) =>
+      [send, note('response', '422 POST http://shop.test/orders')].forEach((entry) => journal.append(entry)),
+  ],
   ['had begun to send', 'unknown', (journal) => journal.append(send)],
-  ['had sent its form with GET', 'unknown', (journal) => journal.append({ ...send, method: 'GET', url: 'http://shop.test/add?a=1', sends: false })],
+  [
+    'had sent its form with GET',
+    'unknown',
+    (journal) => journal.append({ ...send, method: 'GET', url: 'http://shop.test/add?a=1', sends: false }),
+  ],
   ['had saved its file', 'unknown', ({ start }) => writeFileSync(join(start.workspace, 'a.txt'), 'more')],
   ['has lost its journal', 'unknown', (journal) => rmSync(journal.folder, { recursive: true })],
 ])('a row that was cut off and %s is %s', async ([, status, happen]) => {
   const size = { width: 10, height: 10 };
-  const journal = await startJournal({ surface: 'replay', workspace: folder({ 'a.txt': '' }), view: { screen: size, picture: size }, policyVersion: '1', options: {} });
+  const journal = await startJournal({
+    surface: 'replay',
+    workspace: folder({ 'a.txt': '' }),
+    view: { screen: size, picture: size },
+    policyVersion: '1',
+    options: {},
+  });
   const place = folder();
   const [first, second] = [new Ledger(place, ['a']), new Ledger(place, ['a'])];
-  const { claim } = await first.claim({ id: 'row', cells: {} }, { sent: ['GET http://shop.test/add?*'], files: true });
+  const { claim } = await first.claim(
+    { id: 'row', cells: {} },
+    { sent: ['GET http://shop.test/add?*'], files: true },
+  );
   await claim.begins(journal.runId);
   expect((await second.standing('row')).status).toBe('running');
   await journal.commit(note('start'));
@@ -107,7 +156,9 @@ test.for([
   appendFileSync(join(place, 'rows', readdirSync(join(place, 'rows'))[0]), '\n{"result":{"sta');
   first.close();
   expect((await second.standing('row')).status).toBe(status);
-  expect('claim' in (await second.claim({ id: 'row', cells: {} }, { sent: [], files: false }))).toBe(status === 'pending');
+  expect('claim' in (await second.claim({ id: 'row', cells: {} }, { sent: [], files: false }))).toBe(
+    status === 'pending',
+  );
   second.close();
 });
 

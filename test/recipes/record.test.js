@@ -9,7 +9,18 @@ import { click, key, member, open, screenshot, tool, type } from '../support/blo
 import { deskhand } from '../support/cli.js';
 import { folder } from '../support/files.js';
 import { report, startModel } from '../support/model.js';
-import { accessTo, CODE, form, NAME, PARAMS, recordForm, recordJob, SAVE, startSite, writeRows } from './support.js';
+import {
+  accessTo,
+  CODE,
+  form,
+  NAME,
+  PARAMS,
+  recordForm,
+  recordJob,
+  SAVE,
+  startSite,
+  writeRows,
+} from './support.js';
 
 async function siteWith(page) {
   const site = await startSite(page);
@@ -22,28 +33,56 @@ const ROWS = [
   { name: 'Ōta', code: '42' },
 ];
 const statusesOf = ({ rows }) => rows.map(({ status, reason }) => (reason ? `${status}: ${reason}` : status));
-const replayRows = async (file, rows, options, controls) => replay(await planReplay(file, { data: writeRows(rows), timeout: 30, ...options }), controls);
+const replayRows = async (file, rows, options, controls) =>
+  replay(await planReplay(file, { data: writeRows(rows), timeout: 30, ...options }), controls);
 
 test("a model's run becomes a recipe that finds its fields when Tab no longer leads to them", async () => {
-  const site = await siteWith(form(NAME.replace('<input', '<input autofocus') + CODE + '<p><label>Ref <input name="ref"></label>' + SAVE));
-  const model = await startModel([[member('wait', { duration: 0 }), type('Acme Ltd\t00123\tR-77\n'), screenshot()], 'Saved.']);
+  const site = await siteWith(
+    form(
+      NAME.replace('<input', '<input autofocus') + CODE + '<p><label>Ref <input name="ref"></label>' + SAVE,
+    ),
+  );
+  const model = await startModel([
+    [member('wait', { duration: 0 }), type('Acme Ltd\t00123\tR-77\n'), screenshot()],
+    'Saved.',
+  ]);
   const access = ['--allow-send', site.host];
-  const ran = await deskhand(['run', 'Enter Acme Ltd, code 00123.', '--open', `${site.url}/`, ...access, '--json'], { env: model.env });
+  const ran = await deskhand(
+    ['run', 'Enter Acme Ltd, code 00123.', '--open', `${site.url}/`, ...access, '--json'],
+    { env: model.env },
+  );
   const file = join(folder(), 'order.yaml');
-  const recorded = await deskhand(['record', JSON.parse(ran.stdout).runId, '--out', file, '--param', 'name=Acme Ltd', '--param', 'code=00123']);
+  const recorded = await deskhand([
+    'record',
+    JSON.parse(ran.stdout).runId,
+    '--out',
+    file,
+    '--param',
+    'name=Acme Ltd',
+    '--param',
+    'code=00123',
+  ]);
   expect(recorded.stdout).toContain('the page shows "Order * saved"');
   expect(recorded.stdout).toContain('"R-77" is neither a parameter nor in the task');
   expect(readFileSync(file, 'utf8')).not.toMatch(/do: (wait|screenshot)/);
 
   const command = ['replay', file, '--data', writeRows(ROWS)];
   const requests = model.requests.length;
-  expect(await deskhand([...command, ...access])).toMatchObject({ status: 2, stderr: expect.stringContaining('R-77') });
-  expect(await deskhand([...command, '--confirmed'])).toMatchObject({ status: 2, stderr: expect.stringContaining(`--allow ${site.host}`) });
+  expect(await deskhand([...command, ...access])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('R-77'),
+  });
+  expect(await deskhand([...command, '--confirmed'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(`--allow ${site.host}`),
+  });
   const refused = await deskhand([...command, '--confirmed', '--allow', site.host]);
   expect([refused.status, site.orders.length]).toEqual([3, 1]);
 
   site.page = form(`${NAME}<p><label>Ref <input name="ref"></label>${CODE}${SAVE}`);
-  expect(await deskhand([...command, '--confirmed', ...access], { env: model.env })).toMatchObject({ status: 0 });
+  expect(await deskhand([...command, '--confirmed', ...access], { env: model.env })).toMatchObject({
+    status: 0,
+  });
   expect(site.orders.slice(1)).toEqual(ROWS.map((row) => ({ ...row, ref: 'R-77' })));
   expect(model.requests).toHaveLength(requests);
 });
@@ -56,9 +95,12 @@ test('a login is played once, and its secret stays a placeholder', async () => {
       logins++;
       return response.writeHead(303, { location: '/', 'set-cookie': 'in=1' }).end();
     }
-    if (!headers.cookie) return '<form method="post" action="/login"><label>Password <input type="password" name="password"></label></form>';
+    if (!headers.cookie)
+      return '<form method="post" action="/login"><label>Password <input type="password" name="password"></label></form>';
     // The second row is turned down, so the third starts in a new window.
-    return body.includes('Ōta') || body.includes('code=42') ? ((response.statusCode = 422), 'No.') : undefined;
+    return body.includes('Ōta') || body.includes('code=42')
+      ? ((response.statusCode = 422), 'No.')
+      : undefined;
   };
   const desktop = on(site, { secrets: [`WORD@${site.host}`] });
   const driver = { secretValues: { WORD: 'open-sesame' } };
@@ -73,7 +115,8 @@ test('a login is played once, and its secret stays a placeholder', async () => {
 });
 
 test('an option in a list is a parameter, and a form that is sent with GET counts as sent', async () => {
-  const list = '<p><label>Country <select name="country"><option>France<option>Italy<option>United Kingdom</select></label>';
+  const list =
+    '<p><label>Country <select name="country"><option>France<option>Italy<option>United Kingdom</select></label>';
   const site = await siteWith(`<form action="/find">${NAME}${list}${SAVE}</form>`);
   const params = { name: 'Acme Ltd', country: 'Italy' };
   const { file, recipe } = await recordJob({ desktop: on(site), params }, async ({ act, at }) => {
@@ -83,9 +126,13 @@ test('an option in a list is a parameter, and a form that is sent with GET count
     await act(click(...(await at('push button', 'Save'))));
   });
   expect(recipe.end.sent).toEqual([`GET ${site.url}/find?*`]);
-  const summary = await replayRows(file, [{ name: 'Brown', country: 'United Kingdom' }], { desktop: accessTo(site) });
+  const summary = await replayRows(file, [{ name: 'Brown', country: 'United Kingdom' }], {
+    desktop: accessTo(site),
+  });
   expect(statusesOf(summary)).toEqual(['done']);
-  expect(site.requests.findLast(({ path }) => path.startsWith('/find')).path).toBe('/find?name=Brown&country=United+Kingdom');
+  expect(site.requests.findLast(({ path }) => path.startsWith('/find')).path).toBe(
+    '/find?name=Brown&country=United+Kingdom',
+  );
 });
 
 test('a button on a canvas is found by its picture, and not guessed at when there are two', async () => {
@@ -105,8 +152,13 @@ test('a button on a canvas is found by its picture, and not guessed at when ther
   site.page = drawn([600, 200]);
   expect(statusesOf(await replayRows(file, [ROWS[0]], { desktop: accessTo(site) }))).toEqual(['done']);
   site.page = drawn([20, 20], [600, 200]);
-  expect(statusesOf(await replayRows(file, [ROWS[1]], { desktop: accessTo(site), timeout: 1 }))).toEqual([expect.stringMatching(/^failed.*more than once/)]);
-  expect([site.orders, site.requests.filter(({ path }) => path === '/missed')]).toEqual([[PARAMS, ROWS[0]], []]);
+  expect(statusesOf(await replayRows(file, [ROWS[1]], { desktop: accessTo(site), timeout: 1 }))).toEqual([
+    expect.stringMatching(/^failed.*more than once/),
+  ]);
+  expect([site.orders, site.requests.filter(({ path }) => path === '/missed')]).toEqual([
+    [PARAMS, ROWS[0]],
+    [],
+  ]);
 });
 
 test('an edit through the menu is recorded with its file as a parameter', async () => {
@@ -117,7 +169,14 @@ test('an edit through the menu is recorded with its file as a parameter', async 
     await act(click(...(await at('menu', 'File'))), screenshot());
     await act(click(...(await at('menu item', 'Save'))));
   });
-  const summary = await replayRows(file, [{ file: 'missing.txt', note: 'x' }, { file: 'b c.txt', note: 'read' }], { desktop: { workspace } });
+  const summary = await replayRows(
+    file,
+    [
+      { file: 'missing.txt', note: 'x' },
+      { file: 'b c.txt', note: 'read' },
+    ],
+    { desktop: { workspace } },
+  );
   expect(statusesOf(summary)).toEqual([expect.stringMatching(/^failed.*no file/), 'done']);
   expect(readFileSync(join(workspace, 'b c.txt'), 'utf8')).toBe('two\nlines\nread');
 
@@ -134,7 +193,10 @@ test('a value reaches the shell as text, whatever the quotes around it', async (
   );
   const word = `$(touch made) '"; touch made`;
   expect(statusesOf(await replayRows(file, [{ word }], { desktop, confirmed: true }))).toEqual(['done']);
-  expect([readdirSync(workspace), readFileSync(join(workspace, 'out.txt'), 'utf8')]).toEqual([['out.txt'], `${word}|a ${word}|it's ${word}|`]);
+  expect([readdirSync(workspace), readFileSync(join(workspace, 'out.txt'), 'utf8')]).toEqual([
+    ['out.txt'],
+    `${word}|a ${word}|it's ${word}|`,
+  ]);
 });
 
 test('--heal has the model do the broken step once, and proposes a new version beside the old', async () => {
@@ -142,16 +204,34 @@ test('--heal has the model do the broken step once, and proposes a new version b
   const { file } = await recordForm(site);
   const written = readFileSync(file, 'utf8');
   const desktop = accessTo(site);
-  site.page = form(NAME + '<label style="position:fixed;inset:40% 0 0 0">Part <input name="code"></label>' + SAVE);
+  site.page = form(
+    NAME + '<label style="position:fixed;inset:40% 0 0 0">Part <input name="code"></label>' + SAVE,
+  );
 
   const unsure = await startModel([[report('failed', 'I cannot tell which field is meant.')], 'No.']);
-  const failed = await replayRows(file, [ROWS[0]], { desktop, heal: {}, timeout: 2 }, { clientOptions: unsure.clientOptions });
-  expect([statusesOf(failed), failed.proposed]).toEqual([[expect.stringMatching(/^failed.*no entry "Code"/)], []]);
+  const failed = await replayRows(
+    file,
+    [ROWS[0]],
+    { desktop, heal: {}, timeout: 2 },
+    { clientOptions: unsure.clientOptions },
+  );
+  expect([statusesOf(failed), failed.proposed]).toEqual([
+    [expect.stringMatching(/^failed.*no entry "Code"/)],
+    [],
+  ]);
 
   const model = await startModel([[click(600, 600)], 'The field is now called Part.']);
-  const summary = await replayRows(file, ROWS, { desktop, heal: {}, timeout: 2 }, { clientOptions: model.clientOptions });
+  const summary = await replayRows(
+    file,
+    ROWS,
+    { desktop, heal: {}, timeout: 2 },
+    { clientOptions: model.clientOptions },
+  );
   expect([statusesOf(summary), site.orders, model.requests.length]).toEqual([['done', 'done'], ROWS, 2]);
-  expect([readFileSync(file, 'utf8'), summary.proposed]).toEqual([written, [join(dirname(file), 'job.v2.yaml')]]);
+  expect([readFileSync(file, 'utf8'), summary.proposed]).toEqual([
+    written,
+    [join(dirname(file), 'job.v2.yaml')],
+  ]);
   const [last] = readEntries(summary.rows[0].runId);
   expect(readEntries(last.parent)[0]).toMatchObject({ surface: 'run', policyVersion: last.policyVersion });
 

@@ -24,9 +24,19 @@ test.for([
   ['commas', 'customer,part,note\n"Rossi, Anna",007,\nMüller,12345678901234567890,x\n'],
   ['semicolons and CRLF', 'customer;part;note\r\nRossi, Anna;007;\r\nMüller;12345678901234567890;x'],
   ['tabs and a BOM', '\ufeffcustomer\tpart\tnote\nRossi, Anna\t007\t\nMüller\t12345678901234567890\tx\n'],
-  ['a title, empty rows and other columns', 'Orders, March\n\nNo;NOTE; Part ;Customer\n;;;\n1;;007;Rossi, Anna\n\n2;x;12345678901234567890;Müller\n'],
-  ['padding and protected zeros', 'customer, part, note\n "Rossi, Anna" , ="007",\nMüller , 12345678901234567890 , x\n'],
-  ['JSON Lines', '{"Customer":"Rossi, Anna","part":"007","note":null}\r\n\n{"note":"x","part":12345678901234567890,"customer":"Müller"}', 'rows.jsonl'],
+  [
+    'a title, empty rows and other columns',
+    'Orders, March\n\nNo;NOTE; Part ;Customer\n;;;\n1;;007;Rossi, Anna\n\n2;x;12345678901234567890;Müller\n',
+  ],
+  [
+    'padding and protected zeros',
+    'customer, part, note\n "Rossi, Anna" , ="007",\nMüller , 12345678901234567890 , x\n',
+  ],
+  [
+    'JSON Lines',
+    '{"Customer":"Rossi, Anna","part":"007","note":null}\r\n\n{"note":"x","part":12345678901234567890,"customer":"Müller"}',
+    'rows.jsonl',
+  ],
 ])('a file with %s gives the same rows', async ([, content, name]) => {
   expect(await read(content, name)).toEqual([
     ['Rossi, Anna', '007', ''],
@@ -37,7 +47,11 @@ test.for([
 test.for([
   ['a missing column', 'customer,note\nA,b', 'no column "part"'],
   ['a column twice', 'customer,part,note,Part\nA,1,,2', '"part" twice'],
-  ['a line break in a one-line field', 'customer,part,note\nA,1,"x\ny"\n"B\nC",2,', ':4: customer: it holds a line break'],
+  [
+    'a line break in a one-line field',
+    'customer,part,note\nA,1,"x\ny"\n"B\nC",2,',
+    ':4: customer: it holds a line break',
+  ],
   ['a tab in a text area', 'customer,part,note\nA,1,"x\ty"', ':2: note: it holds a tab'],
   ['a control character', 'customer,part,note\nA\x1b,1,', 'control character'],
   ['an empty cell that is required', 'customer,part,note\nA,,', ':2: part: it is empty'],
@@ -49,21 +63,29 @@ test.for([
   ['a JSON array', '[{"customer":"A"}]', 'line 1 is not one JSON object', 'rows.jsonl'],
   ['text in place of a workbook', 'customer,part,note', 'not an XLSX workbook', 'rows.xlsx'],
 ])('%s is refused with its cause', async ([, content, cause, name]) => {
-  await expect(read(content, name)).rejects.toMatchObject({ name: 'UsageError', message: expect.stringContaining(cause) });
+  await expect(read(content, name)).rejects.toMatchObject({
+    name: 'UsageError',
+    message: expect.stringContaining(cause),
+  });
 });
 
 test('--flatten types a space only for what the field cannot take', async () => {
-  expect(await read('customer,part,note\n"A\r\nB",1,"x\ty\nz"', 'rows.csv', { flatten: true })).toEqual([['A B', '1', 'x y\nz']]);
+  expect(await read('customer,part,note\n"A\r\nB",1,"x\ty\nz"', 'rows.csv', { flatten: true })).toEqual([
+    ['A B', '1', 'x y\nz'],
+  ]);
 });
 
 /** A workbook whose `part` column holds each [number, format], where a format is a code or a built-in one's id. */
 async function workbook(parts, properties = '') {
   const words = (at, text) => `<c r="${at}" t="inlineStr"><is><t>${text}</t></is></c>`;
   const rows = parts.map(
-    ([value, , attributes = ''], index) => `<row r="${index + 4}" ${attributes}>${words(`A${index + 4}`, 'A')}<c r="B${index + 4}" s="${index + 1}"><v>${value}</v></c></row>`,
+    ([value, , attributes = ''], index) =>
+      `<row r="${index + 4}" ${attributes}>${words(`A${index + 4}`, 'A')}<c r="B${index + 4}" s="${index + 1}"><v>${value}</v></c></row>`,
   );
   const idOf = ([, code], index) => (typeof code === 'number' ? code : 164 + index);
-  const codes = parts.map((part, index) => (idOf(part, index) < 164 ? '' : `<numFmt numFmtId="${idOf(part, index)}" formatCode="${part[1]}"/>`));
+  const codes = parts.map((part, index) =>
+    idOf(part, index) < 164 ? '' : `<numFmt numFmtId="${idOf(part, index)}" formatCode="${part[1]}"/>`,
+  );
   const relations = (...targets) =>
     `<Relationships>${targets.map(([type, target]) => `<Relationship Id="${type}" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/${type}" Target="${target}"/>`).join('')}</Relationships>`;
   const zip = new ZipArchive();
@@ -77,12 +99,37 @@ async function workbook(parts, properties = '') {
     await zip.write(path, text);
   return Buffer.from(zip.toArrayBuffer());
 }
-const partsIn = async (book, options) => (await read(await book, 'rows.xlsx', options)).map(([, part]) => part);
+const partsIn = async (book, options) =>
+  (await read(await book, 'rows.xlsx', options)).map(([, part]) => part);
 
 test("a workbook's numbers and dates are read as the sheet shows them", async () => {
-  const book = workbook([[417, '00000'], [123456789012345, 0], [0.1 + 0.2, 0], [1234.5, '#,##0.00'], [0.25, 9], [45688, 'dd.mm.yyyy'], [45691, 14], [0.75, 'hh:mm']]);
-  expect(await partsIn(book)).toEqual(['00417', '123456789012345', '0.3', '1,234.50', '25%', '31.01.2025', '2/3/2025', '18:00']);
-  expect((await partsIn(book, { locale: 'it-IT' })).slice(2, 7)).toEqual(['0,3', '1.234,50', '25%', '31.01.2025', '03/02/2025']);
+  const book = workbook([
+    [417, '00000'],
+    [123456789012345, 0],
+    [0.1 + 0.2, 0],
+    [1234.5, '#,##0.00'],
+    [0.25, 9],
+    [45688, 'dd.mm.yyyy'],
+    [45691, 14],
+    [0.75, 'hh:mm'],
+  ]);
+  expect(await partsIn(book)).toEqual([
+    '00417',
+    '123456789012345',
+    '0.3',
+    '1,234.50',
+    '25%',
+    '31.01.2025',
+    '2/3/2025',
+    '18:00',
+  ]);
+  expect((await partsIn(book, { locale: 'it-IT' })).slice(2, 7)).toEqual([
+    '0,3',
+    '1.234,50',
+    '25%',
+    '31.01.2025',
+    '03/02/2025',
+  ]);
   expect(await partsIn(workbook([[45688 - 1462, 'yyyy-mm-dd']], 'date1904="1"'))).toEqual(['2025-01-31']);
 });
 
@@ -91,10 +138,17 @@ test('a hidden row, or a number too long for a workbook, is refused', async () =
   await expect(partsIn(workbook([[1234567890123456000, 0]]))).rejects.toThrow('only 15 digits');
 });
 
-const text = fc.array(fc.constantFrom('{', '}', '{{', '}}', 'secret:', 'KEY', 'a', ' ', '{{a}}', "'")).map((parts) => parts.join(''));
+const text = fc
+  .array(fc.constantFrom('{', '}', '{{', '}}', 'secret:', 'KEY', 'a', ' ', '{{a}}', "'"))
+  .map((parts) => parts.join(''));
 
 test('whatever was typed comes back from its template', () => {
-  fc.assert(fc.property(text, (typed) => void expect(fill(templateOf(typed, { a: 'KEY' }), { a: 'KEY' })).toBe(typed)));
+  fc.assert(
+    fc.property(
+      text,
+      (typed) => void expect(fill(templateOf(typed, { a: 'KEY' }), { a: 'KEY' })).toBe(typed),
+    ),
+  );
 });
 
 test('no values, alone or side by side, reach the gate as a secret', () => {
@@ -120,5 +174,7 @@ test.for([
 
 test('the published JSON Schema is current (vitest --update writes it)', async () => {
   const schema = z.toJSONSchema(recipeSchema, { target: 'draft-7', io: 'input', reused: 'ref' });
-  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot('../../schemas/recipe.schema.json');
+  await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(
+    '../../schemas/recipe.schema.json',
+  );
 });
