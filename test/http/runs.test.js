@@ -283,3 +283,28 @@ test("run --approve console streams the model's words, and stops from there", as
   expect(seen.at(-1)).toMatchObject({ type: 'end', status: 'stopped', stop: { source: 'human' } });
   expect(await closed).toBe(3);
 });
+
+test('replay --approve console shows its desktop, and takes the answer', async () => {
+  const rules = 'version: 1\nrules:\n  - name: commands ask\n    effect: ask\n    action: bash\n';
+  const recipe =
+    'format: 1\nid: make\nsteps:\n  - do: bash\n    command: echo made > out.txt\nend:\n  files: [out.txt]\n';
+  const [cwd, workspace] = [folder({ 'policy.yaml': rules, 'recipe.yaml': recipe }), folder()];
+  const flags = [
+    '--approve',
+    'console',
+    '--policy',
+    'policy.yaml',
+    '--tools',
+    'bash',
+    '--workspace',
+    workspace,
+  ];
+  const child = startDeskhand(['replay', 'recipe.yaml', ...flags], { cwd });
+  const closed = new Promise((resolve) => child.on('close', resolve).stdout.resume());
+  const api = await consoleOn(child.stderr);
+  const { id, runId } = await nextApproval(api);
+  expect(await api.get('/v1/desktops')).toMatchObject([{ runId, surface: 'replay', state: 'running' }]);
+  await api.post(`/v1/approvals/${id}`, { decision: 'approve' });
+  expect(await closed).toBe(0);
+  expect(readFileSync(join(workspace, 'out.txt'), 'utf8')).toBe('made\n');
+});

@@ -22,8 +22,9 @@ export function apiAt(url, token) {
 
 /** The console that a command announces on this stream. */
 export function consoleOn(stderr) {
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
     let printed = '';
+    stderr.on('end', () => reject(new Error(`No console was announced: ${printed}`)));
     stderr.on('data', (chunk) => {
       const [, url, token] = /(http:\S+)\/#token=(\S+)\n/.exec((printed += chunk)) ?? [];
       if (url) resolve(apiAt(url, token));
