@@ -9,6 +9,8 @@ x-deskhand: &deskhand
   read_only: true
   tmpfs:
     - /tmp:size=1g,mode=1777
+  # Each desktop's screen is read through 4 MB here, and Docker's default would hold 16.
+  shm_size: 1g
   volumes:
     - state:/state
     - workspaces:/workspaces

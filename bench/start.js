@@ -1,24 +1,17 @@
 // How soon a desktop and the command line are ready, and what an idle desktop costs.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { member, screenshot } from '../test/support/blocks.js';
 import { MAIN, startExec } from '../test/support/cli.js';
 import { descendants } from '../test/support/processes.js';
-import { median, megabytes, sum, timed } from './support/figures.js';
+import { median, megabytes, nanoseconds, sum, timed } from './support/figures.js';
 import { apart, PLAIN_DESKTOP } from './support/plain-desktop.js';
 import { pause, sample } from './support/work.js';
 
 const run = promisify(execFile);
-const nanoseconds = (pid) =>
-  sum(
-    readdirSync(`/proc/${pid}/task`).map((thread) =>
-      parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'latin1')),
-    ),
-  );
 
 async function ourStart() {
   let exec;

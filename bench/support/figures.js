@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 
 /** By nearest rank. `samples` may be one number. */
 export function percentile(samples, rank) {
@@ -26,3 +26,11 @@ export function megabytes(pid) {
     throw error;
   }
 }
+
+/** The processor time of a process's living threads. */
+export const nanoseconds = (pid) =>
+  sum(
+    readdirSync(`/proc/${pid}/task`).map((thread) =>
+      parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'latin1')),
+    ),
+  );
