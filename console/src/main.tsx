@@ -8,6 +8,8 @@ import './styles/controls.css';
 import './styles/shell.css';
 import './styles/pages.css';
 import './styles/run.css';
+import './styles/screen.css';
+import './styles/approval.css';
 import './styles/timeline.css';
 
 applyTheme(storedTheme());
