@@ -4,9 +4,10 @@ import type { Point, Size } from '../actions/geometry.ts';
 import { Capture } from './capture.ts';
 import type { Connection } from './connection.ts';
 import { Keyboard } from './keyboard.ts';
+import type { Signals } from './lull.ts';
 import { Pointer } from './pointer.ts';
 import type { Desktop, Frame, Purpose } from './ports.ts';
-import { Settler, type Signals } from './settle.ts';
+import { Settler } from './settle.ts';
 import { WindowList } from './windows.ts';
 import type { Extensions } from './x11.ts';
 

@@ -66,13 +66,14 @@ export class WindowList implements Windows {
     return undefined;
   }
 
-  /** The process that owns a window, as the X server's own namespace counts. */
-  async owner(window: number): Promise<number | undefined> {
-    const res = await this.#x.extension('res');
+  /** The process that owns the focused window, if the X server knows it. */
+  async focusedProcess(): Promise<number[]> {
+    const [res, client] = await Promise.all([this.#x.extension('res'), this.focusedId()]);
+    if (!client) return [];
     const ids = await this.#x.askWindow<{ value: number[] }[]>((reply) =>
-      res.QueryClientIds([{ client: window, mask: CLIENT_PID }], reply),
+      res.QueryClientIds([{ client, mask: CLIENT_PID }], reply),
     );
-    return ids?.[0]?.value[0] || undefined;
+    return ids?.[0]?.value.filter(Boolean) ?? [];
   }
 
   async activate(window: number): Promise<void> {

@@ -60,7 +60,8 @@ export function startMachine(options: MachineOptions): Promise<Machine> {
     cleanup.add(() => x.close());
     const first = await launcher.up;
     const desktop: XDesktop = await XDesktop.start(x, {
-      ...(screen && { processes: () => [first] }),
+      // On a display that is not ours, any process may own the window in front.
+      processes: async () => (screen ? [first] : desktop.windows.focusedProcess()),
       waiting: () => opener.starting || proxy?.busy() === true,
     });
     cleanup.add(() => desktop.close());
