@@ -1,7 +1,7 @@
 import type { Entry } from '../journal/entries.ts';
 import { oneLine } from '../text.ts';
 import { misplaced } from './anchors.ts';
-import { filesChangedBy, isFile, standingOf } from './evidence.ts';
+import { stakesOf, standingOf, unchangedFiles } from './evidence.ts';
 import type { End } from './schema.ts';
 import { Refusal, unless, type Stage } from './stage.ts';
 import { fill, matches, type Values } from './template.ts';
@@ -48,9 +48,8 @@ export async function awaitEnd(stage: Stage, end: End, values: Values, trail: Tr
     if (!end.files?.length) return undefined;
     const [unsaved] = await lookout.unsaved(signal);
     if (unsaved) return `"${oneLine(unsaved)}" is not saved.`;
-    const changed = (await Promise.all(trail.runs.map(filesChangedBy))).flat();
-    const same = end.files.find((file) => !changed.some((path) => isFile(file, values, path)));
-    return same && `The file ${oneLine(fill(same, values))} has not changed.`;
+    const [same] = await unchangedFiles(trail.runs, stakesOf(end, values));
+    return same && `The file ${oneLine(same)} has not changed.`;
   }
 
   await stage.until(async () => unless(await lack()));

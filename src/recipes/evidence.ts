@@ -1,10 +1,11 @@
+import { posix } from 'node:path';
 import type { Entry, NetworkEntry } from '../journal/entries.ts';
 import { changesOf } from '../journal/history/changes.ts';
 import { fileChanges } from '../journal/history/tree.ts';
 import { findRun } from '../journal/layout.ts';
 import { entriesIn, outlineOf } from '../journal/lines.ts';
 import type { End } from './schema.ts';
-import { matches, matchesAddress, type Values } from './template.ts';
+import { fill, matches, matchesAddress, templateOf, type Values } from './template.ts';
 
 // What a row's journals say that it has done to the world.
 
@@ -12,15 +13,20 @@ import { matches, matchesAddress, type Values } from './template.ts';
 export interface Stakes {
   /** The patterns of the requests that do the job. */
   sent: string[];
-  /** Whether the job is to change files. */
-  files: boolean;
+  /** The patterns of the files that this row is to change. Rows at the same time change others. */
+  files: string[];
 }
 
 /** The topics of the notes around a login, whose sends change nothing. */
 export const LOGIN = { begins: 'login', ends: 'logged-in' } as const;
 
-export function stakesOf({ sent = [], files = [] }: End): Stakes {
-  return { sent, files: files.length > 0 };
+export function stakesOf({ sent = [], files = [] }: End, values: Values): Stakes {
+  return {
+    sent,
+    files: files.map((file) =>
+      templateOf(posix.normalize(fill(file, values)).replace(/^\/workspace\//, ''), {}),
+    ),
+  };
 }
 
 export function hasLeft(entry: Entry): entry is Entry & NetworkEntry {
@@ -78,18 +84,12 @@ export function sendsIn(entries: readonly Entry[], { sent }: Stakes): 'none' | '
   return sends.every(isRejected) ? 'rejected' : 'some';
 }
 
-/** The files that differ from how a run found them. It may be running, sealed or cut off. */
-export async function filesChangedBy(runId: string): Promise<string[]> {
-  const { made, doubtful } = await changesOf(outlineOf(findRun(runId)));
-  return fileChanges([...made, ...doubtful]).map(({ path }) => path);
-}
-
-export function isFile(pattern: string, values: Values, path: string): boolean {
-  const own = Object.entries(values).map(([name, value]) => [
-    name,
-    value.replace(/^(?:\.|\/workspace)\//, ''),
-  ]);
-  return matches(pattern, Object.fromEntries(own) as Values, path);
+/** The row's files that are as its runs found them. A run may be running, sealed or cut off. */
+export async function unchangedFiles(runs: readonly string[], { files }: Stakes): Promise<string[]> {
+  if (files.length === 0) return [];
+  const changes = await Promise.all(runs.map((run) => changesOf(outlineOf(findRun(run)))));
+  const changed = changes.flatMap(({ made, doubtful }) => fileChanges([...made, ...doubtful]));
+  return files.filter((file) => !changed.some(({ path }) => matches(file, {}, path)));
 }
 
 /** Whether runs that did not finish their row may have done some of it. With no journal to tell, they may. */
@@ -97,7 +97,7 @@ export async function mayHaveActed(runs: readonly string[], stakes: Stakes): Pro
   try {
     const entries = runs.flatMap((run) => entriesIn(findRun(run)));
     if (sendsIn(entries, stakes) === 'some') return true;
-    return stakes.files && (await Promise.all(runs.map(filesChangedBy))).flat().length > 0;
+    return (await unchangedFiles(runs, stakes)).length < stakes.files.length;
   } catch {
     return true;
   }

@@ -29,6 +29,10 @@ export interface DataOptions {
   locale?: string;
 }
 
+/** A row's id is the digest of its values, and which of the rows with those values it is. */
+export const idOf = (content: string, occurrence: number): string => `${content}-${occurrence}`;
+export const contentOf = ({ id }: Entered): string => id.slice(0, id.indexOf('-'));
+
 const digest = (value: unknown): string => sha256(JSON.stringify(value)).slice(0, 32);
 const textOf = (cell: Cell | undefined): string => (typeof cell === 'string' ? cell : '');
 const isEmpty = (cell: Cell | undefined): boolean => typeof cell !== 'object' && !cell?.trim();
@@ -100,7 +104,7 @@ export async function readRows(file: string, recipe: Recipe, options: DataOption
       column ? [[column, digest(textOf(cells[index]).trim())]] : [],
     );
     return {
-      id: `${content}-${occurrence}`,
+      id: idOf(content, occurrence),
       line,
       values,
       cells: Object.fromEntries(digests) as Row['cells'],

@@ -107,7 +107,7 @@ function jsonLines(text: string): Table {
     }
     return [{ number: index + 1, cells }];
   });
-  return { lines: [{ number: 0, cells: [...columns.keys()] }, ...lines] };
+  return { lines: lines.length === 0 ? [] : [{ number: 0, cells: [...columns.keys()] }, ...lines] };
 }
 
 function objectOn(line: string, number: number): Record<string, unknown> {

@@ -2,7 +2,7 @@ import { UsageError } from '../errors.ts';
 import { stakesOf } from '../recipes/evidence.ts';
 import { Ledger, type Claim, type Entered } from '../recipes/ledger.ts';
 import { writeResults, type RowReport } from '../recipes/results.ts';
-import type { Row } from '../recipes/rows.ts';
+import { contentOf, idOf, type Row } from '../recipes/rows.ts';
 import { columnOf } from '../recipes/tables.ts';
 import { oneLine } from '../text.ts';
 import { sharedFile, type ReplayPlan } from './plan.ts';
@@ -34,7 +34,10 @@ export class Books {
         `Another replay of these rows is under way, and ${file ? `both would write ${oneLine(file)}` : '--fresh would run its rows twice'}. Wait for it to end.`,
       );
     }
-    if (key !== undefined) this.#byKey = ledger.byKey(columnOf(key));
+    if (key !== undefined) {
+      this.#byKey = ledger.byKey(columnOf(key));
+      this.#matchByKey();
+    }
     const reports: RowReport[] = [];
     for (const row of rows) {
       const again = resend.includes(row.line);
@@ -66,7 +69,7 @@ export class Books {
   /** Undefined if another replay has taken the row meanwhile. */
   async claim(row: Row): Promise<Claim | undefined> {
     if (!this.#ledger) return UNKEPT;
-    const answer = await this.#ledger.claim(row, stakesOf(this.#plan.bundle.recipe.end));
+    const answer = await this.#ledger.claim(row, stakesOf(this.#plan.bundle.recipe.end, row.values));
     return 'claim' in answer ? answer.claim : undefined;
   }
 
@@ -78,10 +81,32 @@ export class Books {
     this.#ledger?.close();
   }
 
+  /**
+   * Rows with the same values are otherwise told apart by their order. With a key, each takes the id that its
+   * key had before, so that a new one is not mistaken for its done twin.
+   */
+  #matchByKey(): void {
+    const taken = new Set([...this.#byKey.values()].flat().map(({ id }) => id));
+    const tried = new Map<string, number>();
+    for (const row of this.#plan.rows) {
+      const content = contentOf(row);
+      const own = this.#withKeyOf(row).find((other) => contentOf(other) === content);
+      let occurrence = tried.get(content) ?? 0;
+      if (!own)
+        do occurrence++;
+        while (taken.has(idOf(content, occurrence)));
+      tried.set(content, occurrence);
+      row.id = own?.id ?? idOf(content, occurrence);
+    }
+  }
+
+  #withKeyOf({ cells }: Row): Entered[] {
+    return this.#byKey.get(cells[columnOf(this.#plan.options.key ?? '')] ?? '') ?? [];
+  }
+
   /** What the row with this key was, before it was edited. */
-  #formerSelves({ id, cells }: Row): Entered[] {
-    const known = this.#byKey.get(cells[columnOf(this.#plan.options.key ?? '')] ?? '') ?? [];
-    return known.filter((other) => other.id !== id);
+  #formerSelves(row: Row): Entered[] {
+    return this.#withKeyOf(row).filter((other) => other.id !== row.id);
   }
 }
 

@@ -6,6 +6,7 @@ import { homeFolder } from '../home.ts';
 import { sha256 } from '../journal/disk.ts';
 import { decideRequest } from '../policy/decide.ts';
 import { loadPolicy } from '../policy/load.ts';
+import { stakesOf } from '../recipes/evidence.ts';
 import { readRecipe, type Bundle } from '../recipes/file.ts';
 import { fixedValues, readRows, type DataOptions, type Row } from '../recipes/rows.ts';
 import { allSteps, type Recipe } from '../recipes/schema.ts';
@@ -68,6 +69,7 @@ export async function planReplay(file: string, options: ReplayOptions = {}): Pro
     return { ...plan, rows: [{ id: '', cells: {}, line: 1, values: fixedValues(recipe, options, true) }] };
   }
   const rows = await readRows(data, recipe, { locale: numberLocale(), ...options });
+  if ((options.parallel ?? 1) > 1) requireOwnFiles(recipe, rows);
   const lines = new Set(rows.map(({ line }) => line));
   const stray = [...(resend ?? []), ...(markDone ?? [])].find((line) => !lines.has(line));
   if (stray) throw new UsageError(`${data} has no row on line ${stray}.`);
@@ -173,6 +175,19 @@ function requireParallel(recipe: Recipe, { display, profile }: DesktopOptions): 
     throw new UsageError(
       `A ${display ? 'display' : 'profile'} serves one desktop at a time. Leave out --parallel.`,
     );
+}
+
+function requireOwnFiles({ end }: Recipe, rows: readonly Row[]): void {
+  const writers = new Map<string, number>();
+  for (const { line, values } of rows) {
+    for (const file of new Set(stakesOf(end, values).files)) {
+      if (writers.has(file))
+        throw new UsageError(
+          `The rows on lines ${writers.get(file)} and ${line} both write ${oneLine(file)}. Leave out --parallel.`,
+        );
+      writers.set(file, line);
+    }
+  }
 }
 
 function requireWritable(results: string, inputs: string[]): void {

@@ -245,7 +245,7 @@ class RowPlay {
     const foreseen = [Mismatch, Refusal, Unmended, EnvironmentError].some((kind) => error instanceof kind);
     if (!foreseen && !this.#signal.aborted) throw error;
     const { runs, entries } = this.#trail;
-    const stakes = stakesOf(this.#bundle.recipe.end);
+    const stakes = stakesOf(this.#bundle.recipe.end, this.#values);
     const status = (await mayHaveActed(runs, stakes)) ? 'unknown' : 'failed';
     const rejected = stop.source === 'invalid_input' || sendsIn(entries, stakes) === 'rejected';
     return { status, runId: runs.at(-1), reason: stop.reason, stop, rejected, ...pictures };

@@ -4,7 +4,8 @@ import { readEntries } from '../../src/journal/read.ts';
 import { readRecipe } from '../../src/recipes/file.ts';
 import { Replayer } from '../../src/replay/row.ts';
 import { startWorkstation } from '../../src/runtime.ts';
-import { accessTo, CODE, form, NAME, recordForm, SAVE, startSite } from './support.js';
+import { key, member, screenshot } from '../support/blocks.js';
+import { accessTo, CODE, DONE, form, middleOf, NAME, recordForm, SAVE, startSite } from './support.js';
 
 let site, bundle, station, replayer;
 let rows = 0;
@@ -76,8 +77,31 @@ test('a screen of another size, whose pictures are scaled, makes no difference',
   const other = await startWorkstation({ ...accessTo(site), size: { width: 2400, height: 700 } });
   const { status, values } = await replayOn(styled('body{text-align:right}'), {
     on: new Replayer(other),
-  }).finally(other.close);
+  }).finally(() => other.close());
   expect([status, site.orders]).toEqual(['done', [values]]);
+});
+
+/** Goes to the form as a person would, does `blocks`, and says where the first field then is. */
+async function fieldAfter(...blocks) {
+  const run = await station.begin({ surface: 'sdk' });
+  await run.gate.batch([key('alt+Home'), ...blocks, screenshot()]);
+  await run.end(DONE);
+  return middleOf(station, 'entry', 'Name');
+}
+
+test('a window that has been moved makes no difference', async () => {
+  await replayOn(form());
+  const before = await fieldAfter();
+  const moved = await fieldAfter(
+    member('double_click', { coordinate: [700, 12] }),
+    screenshot(),
+    member('left_click_drag', { start_coordinate: [700, 22], coordinate: [850, 150] }),
+  );
+  expect(moved).not.toEqual(before);
+  const { status, values } = await replayOn(form());
+  expect([status, site.orders, await fieldAfter()]).toEqual(['done', [values], moved]);
+  // The next row starts in a new window.
+  await replayOn('', { timeout: 1 });
 });
 
 /** Reports the name of whatever the mouse is pressed on. */

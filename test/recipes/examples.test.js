@@ -114,3 +114,16 @@ test('a recipe that writes one file refuses --parallel', async () => {
   const { status, stderr } = await deskhand(['replay', example('calc/recipe.yaml'), ...flags]);
   expect([status, stderr]).toEqual([2, expect.stringContaining('Every row writes stock.fods')]);
 });
+
+test('two rows that write the same file refuse --parallel', async () => {
+  const data = writeRows(['north.txt', './north.txt'].map((file) => ({ file, status: 'seen' })));
+  const { status, stderr } = await deskhand([
+    'replay',
+    example('files/recipe.yaml'),
+    '--data',
+    data,
+    '--parallel',
+    '2',
+  ]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('lines 2 and 3 both write north.txt')]);
+});

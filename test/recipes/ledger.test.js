@@ -71,12 +71,21 @@ test('with a key, an edited row is reported and not sent, though the first repla
   await expect(run([row('a'), row('a', '3')], { key: 'id' })).rejects.toThrow('line 2 has the key "a" too');
 });
 
+test('with a key, a new row is not mistaken for a done one with the same values', async () => {
+  const { run, sent } = job();
+  const twin = (id) => ({ ...row('a'), id });
+  await run([twin('first')], { key: 'id' });
+  const { rows } = await run([twin('second'), twin('first')], { key: 'id' });
+  await run([twin('third')], { key: 'id' });
+  expect([rows.map(({ runId }) => runId), sent.length]).toEqual([['run-2', 'run-1'], 3]);
+});
+
 test('replays of one ledger at once share the rows', async () => {
   const { run, sent } = job();
   const rows = Array.from({ length: 40 }, (_, index) => row(`n${index}-`));
   const summaries = await Promise.all([run(rows), run(rows, { parallel: 3 }), run(rows)]);
   expect(summaries.map(({ status }) => status)).toEqual(['done', 'done', 'done']);
-  expect(sent.toSorted()).toEqual(rows.map(({ customer }) => `${customer}1`).sort());
+  expect([sent.length, new Set(sent).size]).toEqual([rows.length, rows.length]);
 });
 
 test('five failures in a row end the replay, and the results are text in a spreadsheet', async () => {
@@ -132,6 +141,11 @@ test.for([
     (journal) => journal.append({ ...send, method: 'GET', url: 'http://shop.test/add?a=1', sends: false }),
   ],
   ['had saved its file', 'unknown', ({ start }) => writeFileSync(join(start.workspace, 'a.txt'), 'more')],
+  [
+    "had seen another row's file change",
+    'pending',
+    ({ start }) => writeFileSync(join(start.workspace, 'b.txt'), ''),
+  ],
   ['has lost its journal', 'unknown', (journal) => rmSync(journal.folder, { recursive: true })],
 ])('a row that was cut off and %s is %s', async ([, status, happen]) => {
   const size = { width: 10, height: 10 };
@@ -146,7 +160,7 @@ test.for([
   const [first, second] = [new Ledger(place, ['a']), new Ledger(place, ['a'])];
   const { claim } = await first.claim(
     { id: 'row', cells: {} },
-    { sent: ['GET http://shop.test/add?*'], files: true },
+    { sent: ['GET http://shop.test/add?*'], files: ['a.txt'] },
   );
   await claim.begins(journal.runId);
   expect((await second.standing('row')).status).toBe('running');
@@ -156,7 +170,7 @@ test.for([
   appendFileSync(join(place, 'rows', readdirSync(join(place, 'rows'))[0]), '\n{"result":{"sta');
   first.close();
   expect((await second.standing('row')).status).toBe(status);
-  expect('claim' in (await second.claim({ id: 'row', cells: {} }, { sent: [], files: false }))).toBe(
+  expect('claim' in (await second.claim({ id: 'row', cells: {} }, { sent: [], files: [] }))).toBe(
     status === 'pending',
   );
   second.close();

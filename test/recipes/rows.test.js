@@ -143,12 +143,7 @@ const text = fc
   .map((parts) => parts.join(''));
 
 test('whatever was typed comes back from its template', () => {
-  fc.assert(
-    fc.property(
-      text,
-      (typed) => void expect(fill(templateOf(typed, { a: 'KEY' }), { a: 'KEY' })).toBe(typed),
-    ),
-  );
+  fc.assert(fc.property(text, (typed) => fill(templateOf(typed, { a: 'KEY' }), { a: 'KEY' }) === typed));
 });
 
 test('no values, alone or side by side, reach the gate as a secret', () => {

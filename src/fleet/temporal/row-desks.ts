@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { withSignals } from '../../gate/waiting.ts';
 import type { Approver } from '../../gate/ports.ts';
 import { runStatus } from '../../journal/read.ts';
-import { mayHaveActed, stakesOf } from '../../recipes/evidence.ts';
+import { mayHaveActed, stakesOf, type Stakes } from '../../recipes/evidence.ts';
 import type { Bundle } from '../../recipes/file.ts';
 import { sharedFile } from '../../replay/plan.ts';
 import { Replayer, type RowOutcome } from '../../replay/row.ts';
@@ -45,7 +45,7 @@ export class RowDesks {
     if (isOver(replay)) throw AbortSignal.abort().reason;
     const order = replay.open(ticket.key) as ReplayOrder;
     const { recipe, desktop, timeout } = order;
-    const earlier = await outcomeOfLost(bench.job.runs(), order);
+    const earlier = await outcomeOfLost(bench.job.runs(), stakesOf(recipe.end, values));
     if (earlier) return earlier;
 
     // The next row may go to another worker, which needs the file as it was saved, or the profile.
@@ -85,11 +85,11 @@ export class RowDesks {
 }
 
 /** What a lost worker's runs make of the row. Undefined where it may be run again. */
-async function outcomeOfLost(runs: string[], { recipe }: ReplayOrder): Promise<RowOutcome | undefined> {
+async function outcomeOfLost(runs: string[], stakes: Stakes): Promise<RowOutcome | undefined> {
   const runId = runs.at(-1);
   if (!runId) return undefined;
   if (runStatus(runId) === 'done') return { status: 'done', runId };
-  if (!(await mayHaveActed(runs, stakesOf(recipe.end)))) return undefined;
+  if (!(await mayHaveActed(runs, stakes))) return undefined;
   return { status: 'unknown', runId, reason: LOST };
 }
 

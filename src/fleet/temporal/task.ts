@@ -44,7 +44,7 @@ export async function doTask(
     // The worker was lost between the end of the run and its report.
     if (endedAt) return summary;
     // A task that adds a line to a file would add it twice, so a saved file counts as a send does.
-    if (await mayHaveActed(runs, { sent: [], files: true }))
+    if (await mayHaveActed(runs, { sent: [], files: ['*'] }))
       return { ...summary, status: 'unknown', stop: { source: 'environment', reason: LOST } };
   }
   const examples = options.examples?.map((example, index) => {
