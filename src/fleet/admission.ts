@@ -82,7 +82,8 @@ export class Admission {
   }
 
   #hasMemory(): boolean {
-    const growing = [...this.#places].filter(({ since }) => performance.now() - since < GROWING_MS);
+    const grownBy = performance.now() - GROWING_MS;
+    const growing = [...this.#places].filter(({ since }) => since > grownBy);
     return this.#freeMemory() >= (growing.length + 1) * DESKTOP_BYTES;
   }
 }

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { RunSummary } from '../journal/entries.ts';
-import { overlap } from '../runtime/claim.ts';
 import type { DesktopOptions } from '../runtime/options.ts';
 import type { Controls } from '../tasks/options.ts';
 import type { Task } from '../tasks/prepare.ts';
@@ -17,16 +17,26 @@ export async function runInPool(pool: Pool, task: Task, controls: Controls): Pro
   }
 }
 
-/** For each task, the earlier ones that it cannot run beside: they write its workspace, or hold its profile or display. */
+/** A folder, and then each one around it. */
+function lineage(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...lineage(dirname(folder))];
+}
+
+/** For each task, the earlier ones that must end first: they write its workspace, or hold its profile or display. */
 export function predecessors(tasks: readonly DesktopOptions[]): number[][] {
-  const real = tasks.map(({ workspace }) =>
-    workspace && existsSync(workspace) ? realpathSync(workspace) : undefined,
-  );
-  const clash = (one: number, other: number): boolean => {
-    const [first, second] = [real[one], real[other]];
-    const same = (name: 'profile' | 'display'): boolean =>
-      !!tasks[one]?.[name] && tasks[one][name] === tasks[other]?.[name];
-    return (!!first && !!second && overlap(first, second)) || same('profile') || same('display');
-  };
-  return tasks.map((_, index) => [...Array(index).keys()].filter((earlier) => clash(earlier, index)));
+  const holder = new Map<string, number>();
+  const inside = new Map<string, number[]>();
+  return tasks.map(({ workspace, profile, display }, index) => {
+    const [folder, ...around] = workspace && existsSync(workspace) ? lineage(realpathSync(workspace)) : [];
+    const held = [folder, profile && `profile ${profile}`, display].flatMap((name) => name || []);
+    const earlier = [...held, ...around].flatMap((name) => holder.get(name) ?? []);
+    for (const name of held) holder.set(name, index);
+    for (const name of around)
+      inside
+        .set(name, inside.get(name) ?? [])
+        .get(name)
+        ?.push(index);
+    const within = (folder && inside.get(folder)?.splice(0)) || [];
+    return [...earlier, ...within].sort((one, other) => one - other);
+  });
 }

@@ -30,7 +30,7 @@ export function within(folder: string, path: string): boolean {
 }
 
 /** Whether writing in one of two real paths can change the other. */
-export function overlap(one: string, other: string): boolean {
+function overlap(one: string, other: string): boolean {
   return within(one, other) || within(other, one);
 }
 

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
+import { predecessors } from '../../src/fleet/tasks.ts';
 import { deskhand, startDeskhand } from '../support/cli.js';
 import { folder } from '../support/files.js';
 import { report, startModel } from '../support/model.js';
@@ -50,6 +51,13 @@ test('task files with one workspace take turns, in the order given', async () =>
   expect([status, readFileSync(join(cwd, 'w/log'), 'utf8')]).toEqual([0, 'job-b\njob-a\n']);
   expect(stderr).toContain('a.yaml waits for b.yaml');
   expect(stdout).toMatch(/== b\.yaml.*Done.*== a\.yaml.*Done/s);
+});
+
+test('a task waits for those in, at and around its workspace, and for its profile', () => {
+  const root = folder({ 'a/x/f': '', 'a/y/f': '', 'b/f': '' });
+  const tasks = ['a/x', 'a/y', 'b', 'a', 'a/x'].map((name) => ({ workspace: join(root, name) }));
+  const waits = predecessors([...tasks, {}, { profile: 'work' }, { profile: 'work' }]);
+  expect(waits).toEqual([[], [], [], [0, 1], [0, 3], [], [], [6]]);
 });
 
 test('a mistake in any file is found before one starts', async () => {

@@ -70,7 +70,7 @@ test(
     expect(new Set(received).size).toBe(received.length);
     // The worker had two desktops, so one more row may have been leaving as it died.
     expect(unknown).toSatisfy((codes) => codes.includes('c40') && codes.length <= 2);
-    expect(reports.filter((row) => row.status === 'done').length).toBe(100 - unknown.length);
+    expect(reports.filter((row) => row.status !== 'done' && row.status !== 'unknown')).toEqual([]);
     expect(site.orders).toEqual(
       expect.arrayContaining(rows.filter(({ code }) => code === 'c40' || !unknown.includes(code))),
     );
@@ -88,7 +88,7 @@ test('a replay whose submitter is killed goes on where it was, and frees its wor
   site.answer = ({ body }) => {
     if (body.endsWith('code=c1')) first.kill('SIGKILL');
   };
-  await once(first, 'close');
+  expect(await once(first, 'close')).toEqual([null, 'SIGKILL']);
   const { stdout } = await deskhand(command(data));
   const { rows, workspace } = JSON.parse(stdout);
   expect(rows.map(({ status }) => status)).toEqual(['done', 'unknown', 'done', 'done']);

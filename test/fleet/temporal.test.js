@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { granted } from '../../src/fleet/temporal/offer.ts';
 import { connectSubmitter } from '../../src/fleet/temporal/submit.ts';
 import { taskOrder } from '../../src/fleet/temporal/task.ts';
 import { readEntries } from '../../src/journal/read.ts';
@@ -129,6 +130,14 @@ describe('a worker refuses what it does not offer', () => {
     ['a display', () => ({ display: ':77' }), 'Leave out --display'],
   ])('%s', async ([, options, words]) => {
     await expect(submit({ task: 'job-refused', ...options() })).rejects.toThrow(words);
+  });
+
+  test("deskhand's own folders, even inside an offered one", () => {
+    const home = process.env.DESKHAND_HOME;
+    const offer = { secrets: [], profiles: [], workspaces: [dirname(home)] };
+    for (const name of ['jobs-1', 'workspaces', '.'])
+      expect(() => granted(offer, { workspace: join(home, name) })).toThrow('does not offer a folder');
+    expect(granted(offer, { workspace: shared }).workspace).toBe(shared);
   });
 
   test('a link that leads out of an offered folder', async () => {
@@ -309,6 +318,15 @@ test('a worker that wakes after another has taken its task sends nothing', async
   expect(await frozen.ended).toBe(1);
   replies[1]();
   expect([(await outcome).status, sent('/frozen').length]).toEqual(['done', 1]);
+});
+
+test('a result arrives while Temporal does not answer', async () => {
+  scripts['job-outage'] = () => {
+    temporal.process.kill('SIGSTOP');
+    return 'Done.';
+  };
+  onTestFinished(() => temporal.process.kill('SIGCONT'));
+  expect((await submit({ task: 'job-outage' })).status).toBe('done');
 });
 
 test('a worker that is told to stop finishes its task first', async () => {

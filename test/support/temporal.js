@@ -40,6 +40,7 @@ export async function startTemporal() {
       });
       return {
         address,
+        process: server,
         client: new Client({ connection }),
         async close() {
           await connection.close();

@@ -73,8 +73,11 @@ function offeredSecret({ secrets }: Offer, spec: string): string {
 /** One answer for a folder that is missing and one that is not offered, so a job learns nothing of the machine. */
 function offeredWorkspace({ workspaces }: Offer, given: string): string {
   const real = existsSync(given) ? realpathSync(given) : undefined;
-  const own = join(realpathSync(homeFolder()), 'workspaces');
-  if (real && real !== own && [own, ...workspaces].some((root) => within(root, real))) return real;
+  const home = realpathSync(homeFolder());
+  const own = join(home, 'workspaces');
+  // An offered folder may hold deskhand's own, whose journals and keys are for no job.
+  const roots = real && within(home, real) ? [own] : workspaces;
+  if (real && real !== own && roots.some((root) => within(root, real))) return real;
   throw notOffered(
     `a folder ${oneLine(given)}, which must have that path on the shared volume`,
     '--workspaces',

@@ -28,6 +28,9 @@ export interface Named {
 /** Checks a task, and returns the way to run it. */
 type Runner = (task: Named, approver: Reviewer | undefined) => Promise<() => Promise<TaskOutcome>>;
 
+/** Each job that has been handed over is watched on the shared volume. */
+const MOST_SUBMITTED = 1000;
+
 /** From the least to the most in need of attention. */
 const STATUSES = [EXIT.done, EXIT.stopped, EXIT.failed, EXIT.usage, EXIT.interrupted];
 
@@ -53,7 +56,7 @@ export async function runMany(tasks: Named[], flags: RunFlags, signal: AbortSign
       const last = tasks[earlier.at(-1) ?? -1]?.taskFile;
       if (last)
         say(`${task.taskFile} waits for ${last}, with which it shares a workspace, profile or display.`);
-      const turn = Promise.all(statuses.filter((_, at) => earlier.includes(at)));
+      const turn = Promise.all(earlier.flatMap((at) => statuses[at] ?? []));
       statuses.push(
         turn.then(start).then(
           (outcome) => print(task, outcome, flags),
@@ -71,7 +74,7 @@ export async function runMany(tasks: Named[], flags: RunFlags, signal: AbortSign
 }
 
 function remote(submitter: Submitter, flags: RunFlags, signal: AbortSignal): Runner {
-  const admission = new Admission({ most: flags.parallel ?? Infinity, freeMemory: () => Infinity });
+  const admission = new Admission({ most: flags.parallel ?? MOST_SUBMITTED, freeMemory: () => Infinity });
   return async ({ taskFile, options }, approver) => {
     const order = await taskOrder(options);
     const shown = !taskFile && (!flags.json || process.stderr.isTTY);

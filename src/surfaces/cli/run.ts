@@ -19,7 +19,11 @@ export function runCommands(program: Command): void {
   withTemporalFlags(withLoopFlags(withDesktopFlags(program.command('run'))))
     .description('have Claude do a task on an isolated desktop')
     .argument('<task...>', 'the task in words, or one or more task files')
-    .option('--parallel <n>', 'the most task files at once (default: by cores and memory)', wholeNumber)
+    .option(
+      '--parallel <n>',
+      'the most task files at once (default: by cores and memory; 1000 with --temporal)',
+      wholeNumber,
+    )
     .action(async (given: string[], flags: RunFlags) => {
       const several = given.length > 1;
       if (several && !given.every(isTaskFile))
