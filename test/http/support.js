@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { createWebSocketStream, WebSocket } from 'ws';
@@ -47,8 +46,13 @@ export async function watch({ url, token }, desktop, viewer = randomUUID()) {
     'binary',
   ]);
   const stream = createWebSocketStream(socket).on('error', () => {});
+  const chunks = stream[Symbol.asyncIterator]();
+  let unread = Buffer.alloc(0);
   async function read(length) {
-    for (let data; ; await once(stream, 'readable')) if ((data = stream.read(length))) return data;
+    while (unread.length < length) unread = Buffer.concat([unread, (await chunks.next()).value]);
+    const data = unread.subarray(0, length);
+    unread = unread.subarray(length);
+    return data;
   }
   await read(12);
   stream.write(rfb.greeting);
