@@ -3,12 +3,10 @@ import { sha256 } from '../journal/disk.ts';
 import { oneLine } from '../text.ts';
 import type { Entered } from './ledger.ts';
 import type { Recipe } from './schema.ts';
-import { columnOf, tablesIn, type Cell, type Line, type Table } from './tables.ts';
+import { columnOf, HEADER_WITHIN, tablesIn, type Cell, type Line, type Table } from './tables.ts';
 import { folded, type Values } from './template.ts';
 import { checkFor } from './values.ts';
 
-/** How far down the header may be, below a title and notes. */
-const HEADER_WITHIN = 50;
 const MOST_FAULTS = 20;
 
 /** One row of the data. It is plain data, which can be sent to a worker. */

@@ -1,8 +1,9 @@
 import { convertBinary } from '@borgar/xlsx-convert';
+import { ZipArchive } from '@borgar/zip';
 import { format, isDateFormat } from 'numfmt';
 import { messageOf } from '../errors.ts';
 import { oneLine } from '../text.ts';
-import type { Cell, Line, Table } from './tables.ts';
+import { HEADER_WITHIN, type Cell, type Line, type Table } from './tables.ts';
 
 type Workbook = Awaited<ReturnType<typeof convertBinary>>;
 type Stored = Workbook['sheets'][number]['cells'][string];
@@ -13,6 +14,8 @@ interface Manner {
   shortDate: string;
 }
 
+const MOST_UNPACKED_BYTES = 128 * 2 ** 20;
+const MOST_COLUMNS = 500;
 /** The built-in date formats. A spreadsheet shows them as its user's locale writes a date. */
 const LOCAL_DATE = /^m\/d\/yy(?= h:mm$|$)/;
 /** How much later the days begin in a workbook that counts from 1904. */
@@ -29,11 +32,20 @@ function shortDateIn(locale: string): string {
     .join('');
 }
 
+async function workbookIn(bytes: Buffer): Promise<Workbook> {
+  try {
+    const zip = new ZipArchive(new Uint8Array(bytes).buffer);
+    const unpacked = zip.files.reduce((sum, path) => sum + (zip.info(path)?.size ?? 0), 0);
+    if (unpacked <= MOST_UNPACKED_BYTES) return await convertBinary(bytes, 'data.xlsx');
+  } catch (error) {
+    throw new Error(`it is not an XLSX workbook, or it has a password (${messageOf(error)}).`);
+  }
+  throw new Error(`it unpacks to more than the limit of ${MOST_UNPACKED_BYTES / 2 ** 20} MiB.`);
+}
+
 /** The visible sheets of a workbook, with each cell as its number format shows it. */
 export async function sheetsIn(bytes: Buffer, locale: string): Promise<Table[]> {
-  const book = await convertBinary(bytes, 'data.xlsx').catch((error: unknown) => {
-    throw new Error(`it is not an XLSX workbook, or it has a password (${messageOf(error)}).`);
-  });
+  const book = await workbookIn(bytes);
   const manner = { book, locale, shortDate: shortDateIn(locale) };
   return book.sheets
     .filter(({ hidden }) => !hidden)
@@ -45,19 +57,23 @@ export async function sheetsIn(bytes: Buffer, locale: string): Promise<Table[]> 
         const number = Number(digits);
         const line = lines.get(number) ?? { number, cells: [] };
         const text = shown(cell, manner);
-        const unseen = text !== '' && hidden.some(({ start, end }) => start <= number && number <= end);
+        if (text === '') continue;
+        const unseen = hidden.some(({ start, end }) => start <= number && number <= end);
         const column = Array.from(letters).reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0);
         line.cells[column - 1] = unseen
           ? { fault: 'the row is hidden or filtered out. Show it, or delete it.' }
           : text;
         lines.set(number, line);
       }
-      const width = [...lines.values()].reduce((most, line) => Math.max(most, line.cells.length), 0);
-      const filled = [...lines.values()].map(({ number, cells: some }) => ({
-        number,
-        cells: Array.from({ length: width }, (_, column) => some[column] ?? ''),
-      }));
-      return { sheet: name, lines: filled.sort((a, b) => a.number - b.number) };
+      const sorted = [...lines.values()].sort((a, b) => a.number - b.number);
+      // Every row has every column that the header could have. What stands further right is a note.
+      const width = Math.min(
+        MOST_COLUMNS,
+        Math.max(0, ...sorted.slice(0, HEADER_WITHIN).map((line) => line.cells.length)),
+      );
+      for (const line of sorted)
+        line.cells = Array.from({ length: width }, (_, column) => line.cells[column] ?? '');
+      return { sheet: name, lines: sorted };
     });
 }
 

@@ -6,6 +6,8 @@ import { codeOf, messageOf, UsageError } from '../errors.ts';
 import { oneLine } from '../text.ts';
 import { folded } from './template.ts';
 
+/** How far down the header may be, below a title and notes. */
+export const HEADER_WITHIN = 50;
 const MOST_BYTES = 32 * 2 ** 20;
 
 /** A cell's text, or why it has none that can be trusted. */

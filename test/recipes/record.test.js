@@ -11,6 +11,7 @@ import { folder } from '../support/files.js';
 import { report, startModel } from '../support/model.js';
 import {
   accessTo,
+  cellsOf,
   CODE,
   form,
   NAME,
@@ -183,6 +184,33 @@ test('an edit through the menu is recorded with its file as a parameter', async 
   await expect(record(runId, { out: file, params })).rejects.toThrow('already exists');
   await expect(record(runId, { out: `${file}2`, params: { note: 'see' } })).rejects.toThrow('never typed');
   await expect(record(summary.rows[0].runId, { out: `${file}2` })).rejects.toThrow('ended as failed');
+});
+
+test('a run in Calc is recorded, and a click on one fixed cell waits to be confirmed', async () => {
+  const workspace = folder({
+    'stock.fods': readFileSync(new URL('../../examples/recipes/calc/workspace/stock.fods', import.meta.url)),
+  });
+  const job = {
+    desktop: { workspace, open: ['stock.fods'] },
+    params: { part: '0042', what: 'Wing nut', price: '1.25' },
+  };
+  const { file } = await recordJob(job, ({ act }) =>
+    act(key('ctrl+End'), key('Home'), key('Down'), type("'0042\tWing nut\t"), type('1.25\n'), key('ctrl+s')),
+  );
+  const rows = [
+    { part: '7', what: '1/2', price: '3.5' },
+    { part: 'A-1', what: '=B1', price: '20' },
+  ];
+  expect(statusesOf(await replayRows(file, rows, { desktop: { workspace } }))).toEqual(['done', 'done']);
+  expect(cellsOf(join(workspace, 'stock.fods')).slice(2)).toEqual([
+    ['7', '1/2', '#3.5'],
+    ['A-1', '=B1', '#20'],
+  ]);
+
+  const { recipe } = await recordJob({ ...job, params: { part: 'B-9' } }, ({ act }) =>
+    act(click(90, 450), type('B-9\n'), key('ctrl+s')),
+  );
+  expect(recipe.steps[0].unconfirmed).toMatch(/^Every row would be typed into the cell A\d+/);
 });
 
 test('a value reaches the shell as text, whatever the quotes around it', async () => {

@@ -138,6 +138,12 @@ test('a hidden row, or a number too long for a workbook, is refused', async () =
   await expect(partsIn(workbook([[1234567890123456000, 0]]))).rejects.toThrow('only 15 digits');
 });
 
+test('a workbook that unpacks to a huge size is refused unread', async () => {
+  const zip = new ZipArchive();
+  await zip.write('xl/sheet.xml', Buffer.alloc(129 * 2 ** 20));
+  await expect(partsIn(Buffer.from(zip.toArrayBuffer()))).rejects.toThrow('unpacks to more');
+});
+
 const text = fc
   .array(fc.constantFrom('{', '}', '{{', '}}', 'secret:', 'KEY', 'a', ' ', '{{a}}', "'"))
   .map((parts) => parts.join(''));
