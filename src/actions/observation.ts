@@ -51,6 +51,9 @@ export interface Observation {
   incomplete?: boolean;
 }
 
+/** The value of a password field in a form, whatever it holds. */
+export const HIDDEN = '(hidden)';
+
 /** What a form holds, for the person who approves it. A credential's value is never included. */
 export interface FormValue {
   label: string;

@@ -6,6 +6,9 @@ import type { View } from './geometry.ts';
 import { READERS, type Member } from './members.ts';
 import type { ToolUse } from './wire.ts';
 
+/** The kernel's own limit. Following links along a path takes time by the square of its length. */
+const MOST_PATH_CHARACTERS = 4096;
+
 export const MEMBERS = Object.keys(READERS) as Member[];
 export const EDITOR_TOOL = 'str_replace_based_edit_tool';
 export const BATCH_LIMITS = { bytes: 16 * 2 ** 20, blocks: 1000, nesting: 32 } as const;
@@ -76,6 +79,11 @@ function shell(fields: Fields): Action {
 function edit(fields: Fields): Action {
   const command = fields.choice('command', ['view', 'create', 'str_replace', 'insert']);
   const path = fields.text('path');
+  if (path.length > MOST_PATH_CHARACTERS || path.includes('\0')) {
+    throw new ActionError(
+      `That is not a valid path: it may have ${MOST_PATH_CHARACTERS} characters, and no NUL.`,
+    );
+  }
   switch (command) {
     case 'view':
       return fields.has('view_range')

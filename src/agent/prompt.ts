@@ -52,7 +52,7 @@ function facts({ view, isolated, applications, hosts, tools }: Surroundings): st
     isolated && (hosts.length ? `The browser can reach only: ${hosts.join(', ')}.` : 'There is no network.'),
     isolated &&
       hosts.length > 0 &&
-      "The browser's address bar does not search, and downloads land in /workspace. In its upload dialog Enter cancels: type the path, then press alt+o.",
+      "The browser's address bar does not search, and downloads land in /workspace. In its upload dialog, type the file's path and press Enter.",
     tools.includes('bash') && 'bash runs in /workspace with no display, so it cannot start applications.',
     tools.length > 0 && 'An application does not notice when another tool changes a file that it has open.',
   ].filter((fact): fact is string => Boolean(fact));

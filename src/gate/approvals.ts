@@ -4,12 +4,11 @@ import type { Stop } from '../actions/action.ts';
 import type { FormValue } from '../actions/observation.ts';
 import { EnvironmentError, messageOf } from '../errors.ts';
 import type { Review } from '../journal/entries.ts';
-import { findCardNumbers } from '../policy/sensitive-text.ts';
 import { type Mark, marked } from './mark.ts';
 import type { GateParts } from './parts.ts';
 import type { Answer, Question } from './ports.ts';
 import type { ScreenGuard } from './screen-guard.ts';
-import { replaceSpans } from './secrets.ts';
+import { withoutCardNumbers } from './spans.ts';
 import { Turns } from './waiting.ts';
 
 const TIMEOUT_MS = 10 * 60_000;
@@ -113,11 +112,6 @@ export class Approvals {
   #conceal(text: string): string {
     return withoutCardNumbers(this.#parts.secrets.redact(text));
   }
-}
-
-/** The last four digits are enough to tell which card it is. */
-export function withoutCardNumbers(text: string): string {
-  return replaceSpans(text, findCardNumbers(text), ({ end }) => `•••• ${text.slice(end - 4, end)}`);
 }
 
 /** Why `what` did not happen. Where no person decided, it is the policy that stood in the way. */

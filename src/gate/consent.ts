@@ -1,6 +1,6 @@
-import type { FormValue } from '../actions/observation.ts';
+import { type FormValue, HIDDEN } from '../actions/observation.ts';
 import { fold } from '../policy/pattern.ts';
-import type { Carried } from './request.ts';
+import type { Carried } from './carried.ts';
 import { isPlaceholder } from './secrets.ts';
 
 // Whether a request is the one that a person has already agreed to. A mismatch only costs a second question.
@@ -20,12 +20,8 @@ const LONGEST_TOKEN = 4096;
 /** Fields that say who gets something, or how much. */
 const WEIGHTY =
   /(?:^|[^a-z])(?:to|cc|bcc|dest|sum|qty)(?:$|[^a-z])|recipient|payee|beneficiary|destination|account|iban|mail|phone|amount|price|total|quantity/i;
-export const CREDENTIAL =
-  /pass(?:word|wd|code|phrase)|(?:^|[^a-z])(?:pass|pwd?|pin|otp|totp|cvv|cvc)(?:$|[^a-z])/i;
 /** A record's number, an option's code, a flag. */
 const CODE = /^[\w.-]{1,40}$/;
-/** How the observer gives a password field, whatever it holds. */
-const HIDDEN = '(hidden)';
 /** Empty fields and codes say little each, but enough of them could spell anything. */
 const MOST_EXTRAS = 24;
 /** Besides its password: a name, and perhaps a tenant, a box to tick, a button and the page to go on to. */

@@ -6,8 +6,8 @@ import type { Control, Field, Observation } from '../actions/observation.ts';
 import { addressOf, pathOfAddress } from '../policy/address.ts';
 import { gestureOf } from '../policy/gesture.ts';
 import type { Facts } from '../policy/policy.ts';
-import { withoutCardNumbers } from './approvals.ts';
 import type { GateParts } from './parts.ts';
+import { withoutCardNumbers } from './spans.ts';
 
 // The policy has the rules. This finds out what they are applied to.
 

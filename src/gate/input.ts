@@ -1,6 +1,7 @@
 import type { InputAction } from '../actions/action.ts';
 import type { Point } from '../actions/geometry.ts';
 import { isModifier, parseChord } from '../actions/keys.ts';
+import { HIDDEN } from '../actions/observation.ts';
 import { decide, strictest } from '../policy/decide.ts';
 import { gestureOf } from '../policy/gesture.ts';
 import type { Facts } from '../policy/policy.ts';
@@ -11,7 +12,8 @@ import { failed, Halt, withRemark } from './outcome.ts';
 import type { Pace } from './pace.ts';
 import type { GateParts } from './parts.ts';
 import { doneText } from './perform.ts';
-import { cut, erases, refuseCompound } from './pieces.ts';
+import { asMeant, cut, erases, refuseCompound } from './pieces.ts';
+import { isPlaceholder } from './secrets.ts';
 import type { StepRecord } from './step-record.ts';
 import type { Traffic } from './traffic.ts';
 
@@ -51,6 +53,7 @@ export class GuardedInput {
     if (action.kind === 'type') this.#parts.secrets.usesIn(action.text, '');
     let text = doneText(action);
     let rest: InputAction | undefined = action;
+    let password = false;
     try {
       while (rest) {
         await this.#pace.ready(rest.kind === 'type' ? 'typing' : 'input', signal);
@@ -58,20 +61,25 @@ export class GuardedInput {
         const objection = step.objection?.(seen.seen);
         if (objection) throw new Halt(failed('environment', objection));
         const next = cut(rest, seen.seen);
-        const finding = await this.#judge(next.piece, seen, signal);
+        const piece = asMeant(next.piece, seen.seen);
+        password ||= seen.seen.field?.kind === 'credential' && isLiteral(piece);
+        if (rest === action && password) step.withheld = 'all';
+        else if (rest === action && (await this.#mayReachPassword(next.rest, signal))) step.withheld = 'rest';
+        const finding = await this.#judge(piece, seen, signal);
         // A slow application is not the model's fault, so this is an error and no denial.
-        const blind = finding.facts.incomplete && erases(next.piece);
+        const blind = finding.facts.incomplete && erases(piece);
         if (blind || finding.decision.rule.endsWith('unanswered')) throw new Halt(BUSY);
-        const whole = this.#touchesSecret(next.piece, finding, seen);
-        await this.#perform(step, next.piece, finding, whole, signal);
-        text = next.remark ?? (whole && erases(next.piece) ? ERASED : text);
+        const whole = this.#touchesSecret(piece, finding, seen);
+        await this.#perform(step, piece, finding, whole, signal);
+        text = next.remark ?? (whole && erases(piece) ? ERASED : text);
         rest = next.rest;
-        if (maySend(next.piece, finding)) await this.#pace.watch(signal);
+        if (maySend(piece, finding)) await this.#pace.watch(signal);
       }
     } catch (error) {
       if (!(error instanceof Halt) || !rest || rest === action) throw error;
       throw new Halt(withRemark(error.outcome, progress(action, rest)));
     }
+    if (!password) step.withheld = undefined;
     return text;
   }
 
@@ -82,6 +90,12 @@ export class GuardedInput {
     this.#press = undefined;
     await this.#parts.desktop.perform({ kind: 'move', to: press.at }, AbortSignal.timeout(RELEASE_MS));
     return this.#parts.desktop.release();
+  }
+
+  /** The intent is written before anyone knows where the text after a Tab will land. */
+  async #mayReachPassword(rest: InputAction | undefined, signal: AbortSignal): Promise<boolean> {
+    if (!rest || !isLiteral(rest)) return false;
+    return (await this.#parts.observer.form('focus', signal)).some(({ value }) => value === HIDDEN);
   }
 
   async #judge(action: InputAction, seen: Sight, signal: AbortSignal): Promise<Finding> {
@@ -163,6 +177,13 @@ export class GuardedInput {
     const left = action.kind === 'click' && action.button === 'left';
     if (left || action.kind === 'mouse_up' || action.kind === 'drag') this.#press = undefined;
   }
+}
+
+/** Whether it types text other than placeholders. In a password field that is likely a password. */
+function isLiteral(action: InputAction): boolean {
+  return (
+    action.kind === 'type' && action.text.split(/[\t\n]/).some((part) => part.trim() && !isPlaceholder(part))
+  );
 }
 
 /** Whether the action is one that commonly makes a page send or go somewhere. */

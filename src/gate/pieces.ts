@@ -1,5 +1,5 @@
 import type { Chord, InputAction } from '../actions/action.ts';
-import { chordName, isModifier } from '../actions/keys.ts';
+import { chordName, isModifier, parseChord } from '../actions/keys.ts';
 import type { Observation } from '../actions/observation.ts';
 import { ActionError } from '../errors.ts';
 
@@ -18,6 +18,8 @@ const CARET_KEY = /^(?:Left|Right|Up|Down|Home|End|Page_Up|Page_Down|BackSpace)$
 const PLAYING_KEY = /^(?:.|space|Left|Right|Up|Down)$/u;
 /** Shorter than any delay before a held key repeats. */
 const SINGLE_PRESS_SECONDS = 0.1;
+
+const OPEN: InputAction = { kind: 'key', chord: parseChord('alt+o'), repeat: 1 };
 
 const ordinary = (chord: Chord): string[] => chord.filter((key) => !isModifier(key)).map(({ name }) => name);
 
@@ -38,6 +40,15 @@ export function refuseCompound(action: InputAction): void {
         'was done. Combine ctrl, shift, alt or super with one other key, and press further keys in calls of their own.',
     );
   }
+}
+
+/** Chromium makes Cancel the default of its upload dialog, so Enter after a file's name would drop it unseen. */
+export function asMeant(piece: InputAction, { application, window = '', field }: Observation): InputAction {
+  const named =
+    application === 'browser' && field?.kind === 'path' && field.value && /^Open Files?$/.test(window);
+  const enter =
+    piece.kind === 'type' ? piece.text === '\n' : piece.kind === 'key' && chordName(piece.chord) === 'Return';
+  return named && enter ? OPEN : piece;
 }
 
 export function cut(action: InputAction, focus: Observation): Cut {

@@ -4,6 +4,7 @@ import { type HostPattern, matchesHost, parseHostPattern } from '../policy/hosts
 import type { SecretUse } from '../policy/policy.ts';
 import { oneLine } from '../text.ts';
 import { patternsOf } from './encodings.ts';
+import { merged, replaceSpans } from './spans.ts';
 
 const PLACEHOLDER = /\{\{secret:([^{}\s]*)\}\}/g;
 /** A shorter value is found in ordinary text everywhere, and its masks would give it away. */
@@ -66,24 +67,16 @@ export class Secrets {
 
   /** Where secrets stand in `text`, in order and apart. Each is labelled with its placeholder. */
   find(text: string): Span[] {
-    const found = this.#secrets
-      .flatMap(({ name, patterns }) =>
-        patterns.flatMap((pattern) =>
-          Array.from(text.matchAll(pattern), ({ index, 0: match }) => ({
-            start: index,
-            end: index + match.length,
-            label: placeholderOf(name),
-          })),
-        ),
-      )
-      .sort((a, b) => a.start - b.start || b.end - a.end);
-    const spans: Span[] = [];
-    for (const span of found) {
-      const last = spans.at(-1);
-      if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
-      else if (!this.#withinPlaceholder(text, span)) spans.push(span);
-    }
-    return spans;
+    const found = this.#secrets.flatMap(({ name, patterns }) =>
+      patterns.flatMap((pattern) =>
+        Array.from(text.matchAll(pattern), ({ index, 0: match }) => ({
+          start: index,
+          end: index + match.length,
+          label: placeholderOf(name),
+        })),
+      ),
+    );
+    return merged(found.filter((span) => !this.#withinPlaceholder(text, span)));
   }
 
   redact(text: string): string {
@@ -118,17 +111,6 @@ export class Secrets {
         (known ? `There are: ${known}.` : 'The user has provided none.'),
     );
   }
-}
-
-/** `spans` are in order and apart. */
-export function replaceSpans(text: string, spans: readonly Span[], by: (span: Span) => string): string {
-  let result = '';
-  let position = 0;
-  for (const span of spans) {
-    result += text.slice(position, span.start) + by(span);
-    position = span.end;
-  }
-  return result + text.slice(position);
 }
 
 /** Each spec is `NAME[@HOST[:PORT]]`. Throws UsageError, whose message never holds a value. */

@@ -11,7 +11,6 @@ import type { BatchOptions } from './ports.ts';
 
 /** Past this many pieces, where each one went is not kept. */
 const MOST_REACHED = 200;
-import { isPlaceholder } from './secrets.ts';
 
 export interface Judgement {
   decision: Decision;
@@ -27,10 +26,13 @@ export class StepRecord {
   readonly objection: BatchOptions['objection'];
   /** Whether any of the action has been set in motion. */
   begun = false;
+  /** How much of the typed text the journal may not have. `rest` is what follows the first Tab or Enter. */
+  withheld: 'all' | 'rest' | undefined;
   readonly #parts: GateParts;
   readonly #requestId: string | null;
   readonly #reached: Observation[] = [];
   #written = false;
+  #abridged = false;
   #status: Outcome['status'] = 'unknown';
 
   constructor(parts: GateParts, number: number, call: ToolUse, { requestId, objection }: BatchOptions) {
@@ -74,6 +76,7 @@ export class StepRecord {
       stop: stop ?? null,
       screenshot,
       ...reached,
+      ...(this.#abridged && !this.withheld && { input: this.#input() }),
     });
     this.#status = status;
     return { ...outcome, text, stop };
@@ -92,19 +95,14 @@ export class StepRecord {
     const { secrets, policy } = this.#parts;
     const { decision, target, point, review } = judgement ?? {};
     this.#written = true;
-    const input = secrets.redactAll(this.call.input ?? {});
-    // What the model types into a password field, other than a placeholder, is likely a password.
-    const typed = toolName(this.call) === 'type' && isRecord(input) ? String(input['text']) : '';
-    const [text = ''] = typed.split(/[\t\r\n]/);
-    const withheld = target?.field?.kind === 'credential' && text !== '' && !isPlaceholder(text);
+    this.#abridged = this.withheld !== undefined;
     return {
       type: 'intent',
       step: this.number,
       toolUseId: this.call.id,
       requestId: this.#requestId,
       tool: toolName(this.call),
-
-      input: withheld ? { ...input, text: '(withheld: meant for a password field)' } : input,
+      input: this.#input(),
       policyVersion: policy.version,
       decision: decision?.effect ?? null,
       rule: decision?.rule ?? null,
@@ -112,5 +110,15 @@ export class StepRecord {
       target: secrets.redactAll(target),
       point,
     };
+  }
+
+  #input(): unknown {
+    const input = this.#parts.secrets.redactAll(this.call.input ?? {});
+    if (!this.withheld || !isRecord(input)) return input;
+    const text =
+      this.withheld === 'all'
+        ? '(withheld: meant for a password field)'
+        : String(input['text']).replace(/([\t\r\n]).*/s, '$1(withheld: may reach a password field)');
+    return { ...input, text };
   }
 }

@@ -1,23 +1,23 @@
 import { createHash } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Stop } from '../actions/action.ts';
-import type { FormValue } from '../actions/observation.ts';
 import { messageOf } from '../errors.ts';
 import type { NetworkEntry } from '../journal/entries.ts';
 import { decideRequest } from '../policy/decide.ts';
 import type { Decision } from '../policy/policy.ts';
 import type { ProxyRequest, Verdict, Warden } from '../sandbox/network/ports.ts';
 import { oneLine } from '../text.ts';
-import { type Approvals, refusalOf, withoutCardNumbers } from './approvals.ts';
-import { covers, CREDENTIAL, isLogin } from './consent.ts';
+import { type Approvals, refusalOf } from './approvals.ts';
+import { type Carried, displayed, valuesOf } from './carried.ts';
+import { covers, isLogin } from './consent.ts';
 import { denied, type Outcome, refusedBy } from './outcome.ts';
 import type { GateParts } from './parts.ts';
-import { bodyOf, type Carried, purposeOf, routeOf, sends, textOf, valuesOf } from './request.ts';
-import { isPlaceholder } from './secrets.ts';
+import { bodyOf, purposeOf, routeOf, sends, textOf } from './request.ts';
+import { withoutCardNumbers } from './spans.ts';
 import type { Cause, Traffic } from './traffic.ts';
 import { withSignals } from './waiting.ts';
 
-const LIMITS = { held: 16, url: 2000, values: 100, value: 10_000 } as const;
+const LIMITS = { held: 16, url: 2000 } as const;
 
 /** A request with all that is known of it. */
 interface Case {
@@ -245,18 +245,4 @@ export class RequestWarden implements Warden {
       reason: reason && secrets.redact(reason),
     };
   }
-}
-
-/** Whatever is left out is said to be, so that a reviewer never takes a part for the whole. */
-function displayed(values: readonly Carried[]): FormValue[] {
-  const shown = values.slice(0, LIMITS.values).map(({ label, value, bytes }) => {
-    const rest = value.length - LIMITS.value;
-    let text = rest > 0 ? `${value.slice(0, LIMITS.value)}… (${rest} more characters)` : value;
-    if (bytes !== undefined) text += ` (${bytes} bytes)`;
-    else if (value && CREDENTIAL.test(label) && !isPlaceholder(value))
-      text = `(${value.length} characters, hidden)`;
-    return { label: oneLine(label), value: text };
-  });
-  const more = values.length - shown.length;
-  return more > 0 ? [...shown, { label: '…', value: `${more} more fields` }] : shown;
 }

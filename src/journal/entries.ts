@@ -98,6 +98,8 @@ export interface OutcomeEntry {
   screenshot: string | null;
   /** Keys can move the focus. These are the targets of the block's later pieces, after the intent's own. */
   reached?: Observation[];
+  /** The whole input, where the intent withheld text that then met no password field. */
+  input?: unknown;
 }
 
 /** A question to a person. Its answer is the `answer` entry with the same id. */

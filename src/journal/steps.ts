@@ -51,6 +51,7 @@ export function stepsOf(entries: readonly Entry[], folder: string): Step[] {
       const step = steps.get(entry.step);
       if (!step) continue;
       step.status = entry.status;
+      step.input = entry.input ?? step.input;
       // What it went on to do was refused: a later piece of its text, or a request that it caused.
       if (entry.status === 'denied' && step.decision === 'allow') step.decision = 'deny';
       step.text = entry.text;

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { parseChord } from '../actions/keys.ts';
 import { readDocument } from '../documents/yaml.ts';
 import { exampleMistakes } from './examples.ts';
@@ -65,9 +66,11 @@ function ruleOf(written: RuleFile): Rule {
 function patternsOf(trait: Trait, text: string): Pattern[] {
   if (trait === 'key') return [[fold(spell(parseChord(text)))]];
   if (trait !== 'path') return [parsePattern(fold(text))];
-  const path = (/^[/*]/.test(text) ? text : `${WORKSPACE}/${text.replace(/^[.~]\//, '')}`)
+  // Paths are judged resolved, so a pattern with `.`, `..` or `//` in it would never match.
+  const path = posix
+    .normalize(/^[/*]/.test(text) ? text : `${WORKSPACE}/${text.replace(/^~(?=\/|$)/, '')}`)
     .normalize()
-    .replace(/\/+$/, '');
+    .replace(/\/$/, '');
   // A folder's name covers what is in it.
   return [parsePattern(path), parsePattern(`${path}/*`)];
 }

@@ -26,7 +26,9 @@ export function parseHostPattern(text: string): HostPattern {
   const host = url ? hostOf(url) : '';
   const port = digits === undefined ? undefined : Number(digits);
   const named = name === '*' || /^(?:\[.+\]|[\w-]+(?:\.[\w-]+)*)$/.test(host);
-  if (!named || (port !== undefined && (port < 1 || port > 65535))) {
+  // An address has no subdomains, so such a pattern would match nothing.
+  const empty = wildcard && /^(?:\[|[\d.]+$)/.test(host);
+  if (!named || empty || (port !== undefined && (port < 1 || port > 65535))) {
     throw new UsageError(
       `"${oneLine(text)}" is not a host. Write one such as example.com, example.com:8443 or *.example.com, ` +
         'with no scheme or path.',

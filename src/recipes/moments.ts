@@ -47,7 +47,8 @@ export function momentsOf(entries: readonly Entry[], view: View): Moment[] {
     }
   }
   return [...steps.values()].flatMap(({ intent, outcome, picture: before, requests }) => {
-    const { step, tool, input, target = {}, point } = intent;
+    const { step, tool, target = {}, point } = intent;
+    const input = outcome?.input ?? intent.input;
     if (outcome?.status !== 'ok' || LOOKING.includes(tool) || !isRecord(input)) return [];
     if (input['command'] === 'view' || (tool === 'bash' && (input['restart'] || failedCommand(outcome.text))))
       return [];

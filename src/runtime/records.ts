@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { messageOf, UsageError } from '../errors.ts';
 import { createGate, type GateParts, type OpenGate } from '../gate/gate.ts';
 import type { Ending, RunSummary, StartEntry } from '../journal/entries.ts';
@@ -13,7 +14,7 @@ const LAST_SAVE_MS = 10_000;
 
 /** A desktop's runs, one at a time. */
 export class Records {
-  #current: (Run & { gate: OpenGate }) | undefined;
+  #current: (Run & { gate: OpenGate; over: AbortSignal }) | undefined;
   #busy = false;
   readonly #telemetry: Telemetry;
 
@@ -23,11 +24,13 @@ export class Records {
 
   /** Between runs nothing could be put on record, so nothing gets out. */
   readonly warden: Warden = {
-    judge: async (request) =>
-      this.#current?.gate.warden.judge(request) ?? {
-        allow: false,
-        reason: 'No run is under way on this desktop.',
-      },
+    judge: async (request) => {
+      const run = this.#current;
+      if (!run) return { allow: false, reason: 'No run is under way on this desktop.' };
+      const verdict = await run.gate.warden.judge(request);
+      // An open WebSocket would go on sending in the next run, with no question and no record there.
+      return verdict.allow ? { ...verdict, until: run.over } : verdict;
+    },
     failed: (request, reason) => this.#current?.gate.warden.failed(request, reason),
     answered: (request, status) => this.#current?.gate.warden.answered?.(request, status),
   };
@@ -52,6 +55,9 @@ export class Records {
     const gate = createGate({ ...parts, journal });
     const notePage = start.surface === 'replay' ? undefined : followPage(parts, journal);
 
+    const over = new AbortController();
+    setMaxListeners(0, over.signal);
+
     const end = async (ending: Ending): Promise<RunSummary> => {
       try {
         await gate.close();
@@ -60,12 +66,13 @@ export class Records {
         if (ending.status === 'done') await notePage?.();
         return await journal.end(ending);
       } finally {
+        over.abort();
         this.#current = undefined;
         this.#busy = false;
       }
     };
     let ended: Promise<RunSummary> | undefined;
-    return (this.#current = { journal, gate, end: (ending) => (ended ??= end(ending)) });
+    return (this.#current = { journal, gate, over: over.signal, end: (ending) => (ended ??= end(ending)) });
   }
 
   /** Ends the run under way, if there is one: as failed by `error`, or else as interrupted. */

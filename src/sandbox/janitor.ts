@@ -14,7 +14,8 @@ export function startJanitor(script: string, words: string[]): () => Promise<voi
   });
   const ended = new Promise((resolve) => janitor.once('close', resolve).once('error', resolve));
   return async () => {
-    janitor.stdin.destroy();
+    // One that could not start has no input.
+    if (janitor.pid) janitor.stdin.destroy();
     await ended;
   };
 }

@@ -3,6 +3,7 @@ import { closeSync, lstatSync, readlinkSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { EnvironmentError } from '../errors.ts';
 import { limitsFor } from './limits.ts';
 import { timeZone } from './locale.ts';
 import { PROXY_URL, WORKSPACE, type Sandbox, type SandboxOptions } from './ports.ts';
@@ -177,15 +178,21 @@ export function startSandbox(options: SandboxOptions): Sandbox {
     },
   );
   for (const door of limits.doors) closeSync(door);
-  // A sandbox that fails to start closes its pipes early. Its exit status says why.
-  for (const pipe of child.stdio) pipe?.on('error', () => {});
-  inputs.forEach((content, index) => (child.stdio[filterFd + index] as Writable | null)?.end(content));
-
   const exited = new Promise<number>((resolve) => {
     child.once('error', () => resolve(127));
     child.once('exit', (status) => resolve(status ?? 137));
   });
   const cleared = exited.then(limits.remove);
+  // Out of descriptors, Node gives a child no pipes at all, and emits its error later.
+  if (!(child.stdio as unknown)) {
+    throw new EnvironmentError(
+      'Cannot start a sandbox: too many files are open. Raise "ulimit -n", or run fewer desktops at once.',
+    );
+  }
+  // A sandbox that fails to start closes its pipes early. Its exit status says why.
+  for (const pipe of child.stdio) pipe?.on('error', () => {});
+  inputs.forEach((content, index) => (child.stdio[filterFd + index] as Writable | null)?.end(content));
+
   const pid = text(child.stdio[infoFd] as Readable)
     .then((info) => (JSON.parse(info) as { 'child-pid': number })['child-pid'])
     .catch(() => undefined);

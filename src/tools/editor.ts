@@ -11,7 +11,6 @@ import { hostPath, workspacePaths } from './paths.ts';
 import type { Editor } from './ports.ts';
 
 const MOST_MEBIBYTES = 16;
-const MOST_PATH_CHARACTERS = 4096;
 /** Lines shown on each side of a change. */
 const CONTEXT = 3;
 
@@ -35,9 +34,6 @@ export function createEditor(workspace: string): Editor {
   const paths = workspacePaths(workspace);
 
   async function perform(action: EditAction, signal: AbortSignal): Promise<string> {
-    if (action.path.includes('\0') || action.path.length > MOST_PATH_CHARACTERS) {
-      throw new ActionError('that is not a valid path.');
-    }
     if (action.path.startsWith('~/'))
       throw new ActionError(`"~" is not expanded. Write ${WORKSPACE} instead.`);
     const path = await paths.resolve(action.path);

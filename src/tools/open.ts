@@ -1,5 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import { dirname, extname, posix } from 'node:path';
+import { unescape } from 'node:querystring';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ActionError } from '../errors.ts';
 import type { Launcher } from '../sandbox/applications/launcher.ts';
@@ -52,11 +53,7 @@ export function classify(target: string): OpenTarget {
     if (!URL.canParse(target)) throw new ActionError(`"${oneLine(target)}" is not a valid address.`);
     const url = new URL(target);
     if (url.protocol !== 'file:') return { kind: 'url', url: url.href };
-    return {
-      kind: 'file',
-      path:
-        new URLSearchParams(`path=${url.pathname.replace(/[+&]/g, encodeURIComponent)}`).get('path') ?? '',
-    };
+    return { kind: 'file', path: unescape(url.pathname) };
   }
   // Not normalised, because ".." after a link leads elsewhere than it seems to.
   return {

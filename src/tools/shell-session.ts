@@ -13,13 +13,14 @@ const MOST_IDLE_CHARACTERS = 16_000_000;
 
 /**
  * `cat` turns our socket into a real pipe, without which /dev/stdout cannot be opened. `setsid` keeps an
- * interrupt away from the proxy's bridge. The last line holds the sandbox open until `cat` has passed all on.
+ * interrupt away from the proxy's bridge. The last line holds the sandbox open until `cat` has passed all on,
+ * and no longer than our end of the input: `--die-with-parent` misses a parent that dies while bwrap starts.
  */
 const SUPERVISOR = String.raw`
 exec > >(exec cat)
 setsid --wait bash --norc -c "$2"
 printf '\036%s:%d:ended\037' "$1" $?
-exec sleep infinity`;
+while read -r _; do :; done`;
 
 /**
  * Only an interactive bash answers SIGINT by dropping the command and keeping its state. Its prompts go to

@@ -304,3 +304,15 @@ describe('the shell', () => {
     expect([site.connections, desk.traffic()]).toEqual([0, []]);
   });
 });
+
+test('a WebSocket ends with the run that approved it', async () => {
+  const script = `const s = new WebSocket('ws://' + location.host + '/chat'); s.onopen = () => s.send('hi'); s.onclose = () => (document.title = 'Cut')`;
+  const site = await startSite({ '/': button('Chat', script) });
+  const desk = await browsing(site, YES);
+  await desk.batch(clickRow(0), screenshot());
+  await expect.poll(() => site.messages).toEqual(['hi']);
+  await desk.run.end({ status: 'done', stop: null, text: '' });
+  const title = async () =>
+    (await desk.station.lookout.observe('focus', new AbortController().signal)).window;
+  await expect.poll(title).toContain('Cut');
+});

@@ -227,3 +227,40 @@ describe('masks', () => {
     ]);
   });
 });
+
+describe('on a form with a password field', () => {
+  const PAGE = { application: 'browser', url: 'http://localhost/' };
+
+  /** Tab leads from a plain field to one of this kind. */
+  async function form(kind) {
+    const desk = await rig();
+    desk.observer.form = async () => [{ label: 'Password', value: '(hidden)' }];
+    desk.observer.observe = async () => ({
+      ...PAGE,
+      field: { kind: desk.performed.some(({ text }) => text === '\t') ? kind : 'line' },
+    });
+    return desk;
+  }
+
+  test.each(['ann\thunter2\n', '\thunter2'])('keeps the password in %j out of the journal', async (text) => {
+    const desk = await form('credential');
+    expect((await desk.batch(type(text))).statuses).toEqual(['denied']);
+    const entries = await Promise.all(['intent', 'note', 'outcome'].map(desk.entries));
+    expect(JSON.stringify(entries)).not.toContain('hunter2');
+  });
+
+  test('journals text after a Tab that landed in another field', async () => {
+    const desk = await form('line');
+    await desk.batch(type('Ann\tRossi'));
+    expect(await desk.steps()).toMatchObject([{ status: 'ok', input: { text: 'Ann\tRossi' } }]);
+  });
+});
+
+test.each([
+  ['too long', 'a/'.repeat(500_000)],
+  ['cut by a NUL', 'a\0b'],
+])('refuses a path that is %s before it follows it', async (_why, path) => {
+  const desk = await rig({ tools: ['editor'] });
+  const { results } = await desk.batch(tool('str_replace_based_edit_tool', { command: 'view', path }));
+  expect(textOf(results[0])).toContain('not a valid path');
+});

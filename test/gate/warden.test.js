@@ -167,3 +167,9 @@ test('shows data that is passed off as the name of a field', async () => {
     true,
   ]);
 });
+
+test('hides every card number in a question, however each is grouped', async () => {
+  const desk = await start();
+  await desk.request('POST', SITE, { body: 'Old 4111111111111111, new 5555 5555 5555 4444.' });
+  expect(desk.questions[0].values).toEqual([{ label: 'body', value: 'Old •••• 1111, new •••• 4444.' }]);
+});

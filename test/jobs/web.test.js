@@ -54,7 +54,7 @@ test('uploads a file from the workspace', async () => {
     <input type="file" name="receipt" aria-label="Receipt"><button>Upload</button></form>`);
   const { site, job } = await browse({ '/': page }, { files: { 'taxi.txt': 'Taxi, 23 euros' } });
   await job.turn(clickRow(0));
-  await job.turn(type('/workspace/taxi.txt'), key('alt+o'));
+  await job.turn(type('/workspace/taxi.txt\n'));
   await job.turn(clickRow(1));
   await expect
     .poll(site.sends)

@@ -1,6 +1,8 @@
+import { execFile } from 'node:child_process';
 import { chownSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { requireLinux } from '../../src/sandbox/packages.ts';
 import { startSandbox } from '../../src/sandbox/sandbox.ts';
@@ -71,4 +73,25 @@ test.each([
   ['win32', /WSL 2/],
 ])('on %s, says what to do', (platform, advice) => {
   expect(() => requireLinux(platform)).toThrow(advice);
+});
+
+test('says so, and leaves the process alive, when no descriptor is left for a sandbox', async () => {
+  const script = `
+    import { closeSync, openSync } from 'node:fs';
+    import { startSandbox } from ${JSON.stringify(new URL('../../dist/sandbox/sandbox.js', import.meta.url))};
+    const start = () => startSandbox({ command: ['true'], stdio: ['ignore', 'ignore', 'ignore'] });
+    await start().stop();
+    console.log('started');
+    const taken = [];
+    try { for (;;) taken.push(openSync('/dev/null')); } catch {}
+    for (const descriptor of taken.slice(-8)) closeSync(descriptor);
+    try { start(); } catch (error) { console.log(error.message); }`;
+  const { stdout } = await promisify(execFile)('prlimit', [
+    '--nofile=128',
+    process.execPath,
+    '--input-type=module',
+    '-e',
+    script,
+  ]);
+  expect(stdout).toContain('too many files are open');
 });

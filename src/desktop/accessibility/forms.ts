@@ -1,4 +1,4 @@
-import type { FormValue } from '../../actions/observation.ts';
+import { type FormValue, HIDDEN } from '../../actions/observation.ts';
 import { inState, those, withRole, type Accessible } from './accessible.ts';
 import { EMBEDDED, formAround, nameOf } from './controls.ts';
 import { fieldKind } from './fields.ts';
@@ -35,7 +35,7 @@ export async function formValues({ scene, lineage }: Target): Promise<FormValue[
     if (role === 'date editor') return [{ label, value: await dateIn(field) }];
     if (CHOICES.has(role) && !has('editable')) return choice(await chosenIn(field));
     return [
-      { label, value: (await fieldKind([field], where)) === 'credential' ? '(hidden)' : await textIn(field) },
+      { label, value: (await fieldKind([field], where)) === 'credential' ? HIDDEN : await textIn(field) },
     ];
   });
   return (await Promise.all(values)).flat();

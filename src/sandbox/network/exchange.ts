@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { pipeline, type Duplex } from 'node:stream';
+import { addAbortSignal, pipeline, type Duplex } from 'node:stream';
 import { codeOf, messageOf } from '../../errors.ts';
 import { Activity, isStream } from './activity.ts';
 import { explain } from './block-page.ts';
@@ -57,6 +57,7 @@ export function createExchanges(warden: Warden, upstream: Upstream): Exchanges {
       const reply = await upstream.send(request, spelledAs(message, request.headers), verdict.exact);
       warden.answered?.(request, reply.response.statusCode ?? 0);
       if (isStream(reply.response.headers['content-type'])) activity.end(request);
+      if (reply.socket && verdict.until) addAbortSignal(verdict.until, reply.socket);
       await relay(reply, url, response);
     } catch (error) {
       if (givenUp.signal.aborted) return;

@@ -13,8 +13,11 @@ export interface ProxyRequest {
 }
 
 export type Verdict =
-  /** `exact`: the policy names this very host, so it may resolve to a private address. */
-  { allow: true; exact: boolean } | { allow: false; reason: string };
+  /**
+   * `exact`: the policy names this very host, so it may resolve to a private address.
+   * `until`: a WebSocket is cut when this fires.
+   */
+  { allow: true; exact: boolean; until?: AbortSignal } | { allow: false; reason: string };
 
 export interface Warden {
   /** Asked once for each request, before any DNS query or connection. The request is held meanwhile. */
