@@ -1,13 +1,31 @@
 import type { Connection } from './connection.ts';
 import { StripFrame } from './frame.ts';
 import { Strip } from './strip.ts';
-import type { Segment } from './x11.ts';
+import type { Extensions, Segment } from './x11.ts';
 
 const STRIP_ROWS = 64;
 const BOUNDING_BOX = 2;
 const ALL_PLANES = 0xffffffff;
 /** A change no wider than this is a caret blinking, which is not work. */
 const CARET_WIDTH = 3;
+
+/**
+ * The library gives a segment's memory back only when the server answers a request to detach, which a closed
+ * connection never does. The server lets go of its side by itself.
+ */
+async function attach(x: Connection, shm: Extensions['shm']): Promise<Segment> {
+  const { provider } = shm;
+  const bytes = x.size.width * x.size.height * 4;
+  const memory = provider.create(bytes);
+  const detach = (): void => provider.destroy(memory);
+  shm.provider = { ...provider, create: () => memory };
+  try {
+    return Object.assign(await x.ask<Segment>((reply) => shm.createSegment(bytes, reply)), { detach });
+  } catch (error) {
+    detach();
+    throw error;
+  }
+}
 
 /** Follows what is drawn, and fetches only those rows. */
 export class Capture {
@@ -25,7 +43,7 @@ export class Capture {
       // A display on another machine has no memory to share, and sends its pixels down the socket.
       x
         .extension('shm')
-        .then((shm) => x.ask<Segment>((reply) => shm.createSegment(x.size.width * x.size.height * 4, reply)))
+        .then((shm) => attach(x, shm))
         .catch(() => undefined),
     ]);
     const capture = new Capture(x, segment);

@@ -60,7 +60,10 @@ export interface Segment {
 export interface Extensions {
   xtest: { FakeInput(type: number, detail: number, delay: number, root: number, x: number, y: number): void };
   damage: { Create(id: number, window: number, level: number): void; Subtract(id: number, repair: 0, parts: 0): void };
-  shm: { createSegment(bytes: number, reply: Reply<Segment>): void };
+  shm: {
+    provider: { create(bytes: number): unknown; destroy(memory: unknown): void };
+    createSegment(bytes: number, reply: Reply<Segment>): void;
+  };
   res: { QueryClientIds(specs: { client: number; mask: number }[], reply: Reply<{ value: number[] }[]>): void };
   xkb: {
     UseCoreKbd: number;

@@ -31,10 +31,10 @@ export function decide(policy: Policy, action: Action, facts: Facts): Decision {
   if (action.kind === 'custom' && facts.inert) {
     return { effect: 'allow', rule: 'inert', reason: 'This tool touches nothing.' };
   }
-  const attempts = [attemptOf(action, facts)];
+  const attempts = [attemptOf(action, facts, policy.workspace)];
   // An ordinary key acts just the same when it is held during a click.
   if ('hold' in action && !action.hold.every(isModifier)) {
-    attempts.push(attemptOf({ kind: 'key', chord: action.hold, repeat: 1 }, facts));
+    attempts.push(attemptOf({ kind: 'key', chord: action.hold, repeat: 1 }, facts, policy.workspace));
   }
   const decisions = attempts.flatMap((attempt) =>
     policy.layers.map((layer) => credited(layer, judgeAttempt(attempt, layer, policy))),

@@ -2,8 +2,7 @@ import { posix } from 'node:path';
 import type { Action } from '../actions/action.ts';
 import { parseChord } from '../actions/keys.ts';
 import { decide, decideRequest } from './decide.ts';
-import { WORKSPACE } from './guards.ts';
-import type { Decision, Facts, Policy } from './policy.ts';
+import { type Decision, type Facts, type Policy, WORKSPACE } from './policy.ts';
 import { type ActionClass, matchesRule, type Rule, type Subject } from './rules.ts';
 import type { Example, RuleFile } from './schema.ts';
 import { attemptOf } from './subject.ts';
@@ -47,7 +46,10 @@ function trialOf(policy: Policy, example: Example): { subject: Subject; decide: 
   }
   const action = actionOf(name, example);
   const facts = factsOf(example);
-  return { subject: attemptOf(action, facts).subject, decide: () => decide(policy, action, facts) };
+  return {
+    subject: attemptOf(action, facts, policy.workspace).subject,
+    decide: () => decide(policy, action, facts),
+  };
 }
 
 function factsOf({ action, application, window, url, control, field, terminal, path }: Example): Facts {

@@ -3,7 +3,7 @@ import { parseChord } from '../actions/keys.ts';
 import { readDocument } from '../documents/yaml.ts';
 import { exampleMistakes } from './examples.ts';
 import { spell } from './gesture.ts';
-import { WORKSPACE } from './guards.ts';
+import { WORKSPACE } from './policy.ts';
 import { parseHostPattern } from './hosts.ts';
 import { policyOf, type Settings } from './layers.ts';
 import { fold, type Pattern, parsePattern } from './pattern.ts';

@@ -2,16 +2,20 @@ import { oneLine } from '../text.ts';
 import { type Gesture, spell } from './gesture.ts';
 import { isNetworked, matchesHost, parseHostPattern } from './hosts.ts';
 import { categoryOf } from './labels.ts';
-import type { Category, Decision, Layer, Policy, SecretUse } from './policy.ts';
+import {
+  type Category,
+  type Decision,
+  type Layer,
+  type Policy,
+  type SecretUse,
+  WORKSPACE,
+} from './policy.ts';
 import { judgeRequest } from './requests.ts';
 import type { ActionClass } from './rules.ts';
 import type { Attempt } from './subject.ts';
 
 // Each guard looks for one kind of trouble, and returns nothing if it sees none.
 type Check = (attempt: Attempt, layer: Layer, policy: Policy) => Decision | undefined;
-
-/** Where the editor tool sees the workspace, and so do isolated applications. */
-export const WORKSPACE = '/workspace';
 
 const BLANK_PAGES = /^(?:about:blank|chrome:\/\/newtab\/?)$/;
 const LONE_PLACEHOLDER = /^\{\{secret:[^{}]+\}\}$/;

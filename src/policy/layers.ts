@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import { WORKSPACE } from './guards.ts';
 import { commonHosts, parseHostPattern } from './hosts.ts';
-import type { Layer, Policy, Tool } from './policy.ts';
+import { type Layer, type Policy, type Tool, WORKSPACE } from './policy.ts';
 import { PRESETS, type PresetName } from './presets.ts';
 import { readable } from './requests.ts';
 

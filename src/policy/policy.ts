@@ -2,6 +2,9 @@ import type { Observation } from '../actions/observation.ts';
 import type { HostPattern } from './hosts.ts';
 import type { Rule } from './rules.ts';
 
+/** Where the editor tool sees the workspace, and so do isolated applications. */
+export const WORKSPACE = '/workspace';
+
 /** From the loosest to the strictest. */
 export const EFFECTS = ['allow', 'ask', 'deny', 'stop'] as const;
 export type Effect = (typeof EFFECTS)[number];

@@ -46,6 +46,8 @@ export interface Subject {
   alike?: ActionClass[];
   url?: URL;
   traits: Partial<Record<Trait, string[]>>;
+  /** A second name for a path. Either may match. */
+  aliases?: ReadonlyMap<string, string>;
 }
 
 /** Whether the rule is about this very class of action, and not only about another route to its effect. */
@@ -66,7 +68,10 @@ export function matchesRule(rule: Rule, subject: Subject): boolean {
   for (const [trait, patterns] of rule.traits) {
     const values = subject.traits[trait];
     if (!values?.length) return false;
-    const fits = (value: string) => patterns.some((pattern) => matchesPattern(pattern, value));
+    const matches = (value?: string) =>
+      value !== undefined && patterns.some((pattern) => matchesPattern(pattern, value));
+    const fits = (value: string) =>
+      matches(value) || (trait === 'path' && matches(subject.aliases?.get(value)));
     // An allowed field must not carry its form's button through, nor one path a second.
     if (!(allows ? values.every(fits) : values.some(fits))) return false;
   }

@@ -2,7 +2,7 @@ import type { Action } from '../actions/action.ts';
 import { addressOf, pathOfAddress } from './address.ts';
 import { type Gesture, gestureOf, spell } from './gesture.ts';
 import { fold } from './pattern.ts';
-import type { Facts } from './policy.ts';
+import { type Facts, WORKSPACE } from './policy.ts';
 import type { ActionClass, Subject } from './rules.ts';
 
 /** An action with all that follows from its facts, worked out once for every layer. */
@@ -42,7 +42,7 @@ const CLASS_OF: Readonly<Record<Action['kind'], ActionClass>> = {
   custom: 'custom',
 };
 
-export function attemptOf(action: Action, facts: Facts): Attempt {
+export function attemptOf(action: Action, facts: Facts, workspace: string): Attempt {
   const gesture = gestureOf(action, facts);
   const page = URL.parse(facts.url?.replace(/^blob:/, '') ?? '') ?? undefined;
   // Whatever a field holds, the model can always erase it or leave.
@@ -60,6 +60,7 @@ export function attemptOf(action: Action, facts: Facts): Attempt {
     action: CLASS_OF[action.kind],
     alike,
     url: address ?? page,
+    aliases: aliasesOf(paths, workspace),
     traits: {
       application: folded(action.kind === 'open' && !address ? facts.opens : facts.application),
       window: folded(facts.window),
@@ -71,6 +72,15 @@ export function attemptOf(action: Action, facts: Facts): Attempt {
     },
   };
   return { action, facts, gesture, page, address, paths, subject };
+}
+
+/** On a display that is not isolated, applications see the workspace at its real path, and rules need not. */
+function aliasesOf(paths: readonly string[], workspace: string): Map<string, string> {
+  return new Map(
+    paths
+      .filter((path) => `${path}/`.startsWith(`${workspace}/`))
+      .map((path) => [path.normalize(), (WORKSPACE + path.slice(workspace.length)).normalize()]),
+  );
 }
 
 function textOf(action: Action): string | undefined {

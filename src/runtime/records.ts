@@ -72,7 +72,8 @@ export class Records {
       }
     };
     let ended: Promise<RunSummary> | undefined;
-    return (this.#current = { journal, gate, over: over.signal, end: (ending) => (ended ??= end(ending)) });
+    this.#current = { journal, gate, over: over.signal, end: (ending) => (ended ??= end(ending)) };
+    return this.#current;
   }
 
   /** Ends the run under way, if there is one: as failed by `error`, or else as interrupted. */

@@ -78,6 +78,20 @@ describe('admission', () => {
   });
 });
 
+test('a desktop that has closed leaves no descriptor open', async () => {
+  const pool = poolOf({ warm: 0 });
+  const descriptors = () => readdirSync('/proc/self/fd').length;
+  async function once() {
+    const station = await pool.start({});
+    await statuses(station, screenshot());
+    await station.close();
+  }
+  await once();
+  const before = descriptors();
+  for (let count = 0; count < 3; count++) await once();
+  await expect.poll(descriptors).toBeLessThanOrEqual(before);
+});
+
 describe('warm screens', () => {
   test('a task gets the screen that was started ahead, which ends with it', async () => {
     const pool = poolOf();

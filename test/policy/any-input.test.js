@@ -7,7 +7,7 @@ import { decide } from '../../src/policy/decide.ts';
 import { readPolicyFile } from '../../src/policy/file.ts';
 import { matchesHost, parseHostPattern } from '../../src/policy/hosts.ts';
 import { parseRoute } from '../../src/policy/requests.ts';
-import { load, open, policyFile } from './support.js';
+import { click, load, open, policyFile } from './support.js';
 
 const spelledWith = (...bits) => fc.string({ unit: fc.constantFrom(...bits), maxLength: 10 });
 // prettier-ignore
@@ -67,7 +67,7 @@ rules:
         - { action: send, url: 'https://shop.test/' }
 `;
   const noise = spelledWith(
-    ...'\n :-[]{},&*!|>\'"#%?(\\0a~',
+    ...'\n :-[]{},&*!|>\'"#%?(\\0a~'.split(''),
     '<<: ',
     '!!set ',
     '!!binary ',
@@ -102,5 +102,15 @@ test.each(['.', '~', './pay/', 'pay//2027', 'other/../pay', '/workspace/./pay'])
       effect: 'deny',
       rule: 'no',
     });
+  },
+);
+
+test.each(['pay', '/srv/work/pay'])(
+  'a rule on the path %s holds on a display that sees the real folder',
+  async (path) => {
+    const rules = [{ name: 'no', effect: 'deny', path }];
+    const policy = await load({ policy: policyFile({ rules }), isolated: false, workspace: '/srv/work' });
+    const facts = { control: { role: 'push button', name: 'Open' }, paths: ['/srv/work/pay/june.ods'] };
+    expect(decide(policy, click(), facts)).toMatchObject({ effect: 'deny', rule: 'no' });
   },
 );
