@@ -33,6 +33,8 @@ function report({ work, ours, peer = '', theirs, unit, target = '', met }) {
   );
 }
 
+// Loading extra certificates would add the same 25 ms to every start of Node, and flatter the ratios.
+delete process.env.NODE_EXTRA_CA_CERTS;
 const home = mkdtempSync(join(tmpdir(), 'deskhand-bench-'));
 process.env.DESKHAND_HOME = home;
 process.on('exit', () => rmSync(home, { recursive: true, force: true }));

@@ -83,7 +83,7 @@ function installTools() {
 
 export async function setUp(purpose) {
   installModules('.');
-  refresh('dist/.built', ['src', 'console', 'tsconfig.json'], () => {
+  refresh('dist/.built', ['src', 'console', 'tsconfig.json', 'rolldown.config.js'], () => {
     console.error('deskhand: building');
     run('.', 'npm', 'run', 'build');
   });

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
 
-export const { version: VERSION } = createRequire(import.meta.url)('../../package.json') as {
+export const { version: VERSION } = createRequire(import.meta.url)('deskhand/package.json') as {
   version: string;
 };

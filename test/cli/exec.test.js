@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import {
   chownSync,
   cpSync,
@@ -10,9 +11,10 @@ import {
   mkdirSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { imageOf, key, member, open, screenshot, textOf, tool, type } from '../support/blocks.js';
-import { deskhand, MAIN, startExec } from '../support/cli.js';
+import { deskhand, MAIN, startDeskhand, startExec } from '../support/cli.js';
 import { folder } from '../support/files.js';
 import { descendants, environmentOf, isRunning, nameOf, wordsOf } from '../support/processes.js';
 
@@ -67,7 +69,7 @@ test('a broken line gets an error, and the next line works', async () => {
   const [empty, notJson, noArray, huge, halted, last] = answers(stdout);
   expect([status, empty]).toEqual([0, []]);
   expect([notJson.error, noArray.error, huge.error]).toEqual(
-    [/not JSON/, /JSON array/, /16 MiB/].map((text) => expect.stringMatching(text)),
+    [/not JSON/, /JSON array/, /16 MiB/].map((cause) => expect.stringMatching(cause)),
   );
   expect(halted.map(textOf)).toEqual([
     expect.stringContaining('members are'),
@@ -177,4 +179,10 @@ test.runIf(process.geteuid() === 0)('works as an ordinary user', async () => {
 test('doctor finds that a desktop starts', async () => {
   const { status, stdout } = await deskhand(['doctor', '--fix', '--json']);
   expect([status, JSON.parse(stdout).ok]).toEqual([0, true]);
+});
+
+test('a reader that leaves early is no failure', async () => {
+  const child = startDeskhand(['runs', 'list']);
+  child.stdout.destroy();
+  expect(await Promise.all([once(child, 'close'), text(child.stderr)])).toEqual([[0, null], '']);
 });

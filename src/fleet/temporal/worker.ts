@@ -36,7 +36,7 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
     const worker = await Worker.create({
       ...settings,
       connection,
-      workflowsPath: fileURLToPath(import.meta.resolve('./workflow.js')),
+      workflowsPath: fileURLToPath(new URL('../../../dist/fleet/temporal/workflow.js', import.meta.url)),
       activities: { attempt: (ticket: Ticket) => attempt(ticket, { ...options, pool }, work) },
       // Jobs that this machine has no place for stay in the queue, for other workers.
       maxConcurrentActivityTaskExecutions: pool.most,

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { codeOf } from '../../errors.ts';
 import { demoCommand } from './demo.ts';
 import { doctorCommand } from './doctor.ts';
 import { execCommand } from './exec.ts';
@@ -29,4 +30,8 @@ policyCommand(program);
 doctorCommand(program);
 runsCommand(program);
 
-await program.parseAsync().catch(reportFailure);
+// A reader that has had enough, such as `head`, is no failure.
+process.stdout.on('error', (error) => codeOf(error) === 'EPIPE' || reportFailure(error));
+
+// Not awaited: the commands' code shares a file with this one once it is built, and could not load meanwhile.
+program.parseAsync().catch(reportFailure);
