@@ -63,7 +63,8 @@ function installTools() {
       'deskhand: the tests need a Temporal server, which micromamba installs from conda-forge. micromamba is one ' +
         'file: follow "Micromamba Installation" in the Mamba documentation, put it on the PATH, and run this again.',
     );
-    process.exit(1);
+    if (process.env.CI) process.exit(1);
+    return console.error('deskhand: until then, the tests of Temporal and of compose.yaml are skipped.');
   }
   console.error(`deskhand: installing ${Object.keys(tools).join(', ')} in .tools`);
   rmSync(join(root, '.tools'), { recursive: true, force: true });
@@ -89,7 +90,7 @@ export async function setUp(purpose) {
   });
   if (!purpose) return;
   if (purpose === 'bench') installModules('bench');
-  if (purpose !== 'desktop') installTools();
+  if (purpose === 'tests') installTools();
   const { DESKTOP_PACKAGES, installPackages } = await import('../dist/sandbox/packages.js');
   try {
     installPackages({ ...DESKTOP_PACKAGES, ...{ tests: FOR_TESTS, bench: FOR_BENCH }[purpose] });

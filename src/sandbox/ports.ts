@@ -12,7 +12,12 @@ export interface SandboxOptions {
   /** The host's folder to show, writable, as `/workspace`. It is the home and the working folder. */
   workspace?: string;
   /** The proxy's Unix socket, bridged to `PROXY_URL`, and its CA's certificate. Absent: no network at all. */
-  proxy?: { socket: string; certificate: string };
+  proxy?: {
+    socket: string;
+    certificate: string;
+    /** The command starts at once, and runs `AWAIT_BRIDGE` itself before it needs the network. */
+    awaitedLater?: boolean;
+  };
   /** Further host paths to show, by their path inside. */
   mounts?: Record<string, { path: string; writable?: boolean }>;
   /** Added to a minimal environment. Nothing of the host's is passed on but time zone and locale. */

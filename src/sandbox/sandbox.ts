@@ -22,12 +22,19 @@ const ETC = [
 
 const CA_FILE = '/etc/ssl/certs/ca-certificates.crt';
 
-/** Waits for the bridge to listen, so that the command's first request finds it. 0C38 is port 3128. */
-const WITH_BRIDGE = `
+const START_BRIDGE = `
 socat -b 131072 TCP4-LISTEN:3128,bind=127.0.0.1,fork,reuseaddr,nodelay,backlog=256 UNIX-CONNECT:/run/proxy.sock \
   </dev/null >/dev/null 2>&1 &
-until grep -q ':0C38 ' /proc/net/tcp; do kill -0 $! || exit 127; done
-exec "$@"`;
+bridge=$!`;
+
+/** Waits for the bridge to listen, so that the first request finds it. 0C38 is port 3128. */
+export const AWAIT_BRIDGE = `until grep -q ':0C38 ' /proc/net/tcp; do kill -0 "$bridge" || exit 127; done`;
+
+function withBridge({ proxy }: SandboxOptions): string[] {
+  if (!proxy) return [];
+  const then = proxy.awaitedLater ? 'export bridge' : AWAIT_BRIDGE;
+  return ['sh', '-c', `${START_BRIDGE}\n${then}\nexec "$@"`, 'sh'];
+}
 
 /**
  * Joins the cgroups whose doors are the descriptors from $1 up to $2. Closes those, and all from $3 on, which are
@@ -157,14 +164,17 @@ export function startSandbox(options: SandboxOptions): Sandbox {
     '/bin/bash',
     [
       // With a socket for its input, bash would take itself for a remote shell and run a .bashrc.
-      ...['--norc', '-c', BEFORE_BWRAP, 'bash'],
+      '--norc',
+      '-c',
+      BEFORE_BWRAP,
+      'bash',
       ...[stdio.length, infoFd, firstFileFd + files.length].map(String),
       BWRAP,
       ...(staged ? staging(workspace, user) : []),
       ...flags,
       '--',
       ...limits.inside,
-      ...(proxy ? ['sh', '-c', WITH_BRIDGE, 'sh'] : []),
+      ...withBridge(options),
       ...command,
     ],
     {

@@ -5,19 +5,19 @@ import { fileURLToPath } from 'node:url';
 import { validate } from 'dockerfile-utils';
 import { expect, test } from 'vitest';
 import { deskhand } from '../support/cli.js';
+import { canTestWith, toolPath } from '../support/tools.js';
 
 // No container engine runs in these tests. They check the two files, and not an image.
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const read = (name) => readFileSync(join(root, name), 'utf8');
 const dockerfile = read('Dockerfile');
-const { services } = JSON.parse(
-  execFileSync(
-    join(root, '.tools/bin/docker-compose'),
-    ['--profile', 'fleet', 'config', '--format', 'json'],
-    { cwd: root },
-  ),
-);
+const composeTest = test.runIf(canTestWith('docker-compose'));
+
+function composed() {
+  const words = ['--profile', 'fleet', 'config', '--format', 'json'];
+  return JSON.parse(execFileSync(toolPath('docker-compose'), words, { cwd: root })).services;
+}
 
 test('the Dockerfile passes its linter, which does find a mistake', () => {
   expect(validate(dockerfile)).toEqual([]);
@@ -31,7 +31,8 @@ test('the image is set up as a checkout is, from files that exist, and runs as a
   expect(included.filter((name) => !existsSync(join(root, name)))).toEqual([]);
 });
 
-test('every port is on loopback, and no service has a privilege or a folder of the host', () => {
+composeTest('every port is on loopback, and no service has a privilege or a folder of the host', () => {
+  const services = composed();
   expect(Object.keys(services)).toEqual(['console', 'temporal', 'worker']);
   for (const { ports = [], volumes, cap_drop, cap_add, privileged, security_opt } of Object.values(
     services,
@@ -43,10 +44,12 @@ test('every port is on loopback, and no service has a privilege or a folder of t
   }
 });
 
-test.for([
-  ['console', JSON.parse(/^CMD (.*)/m.exec(dockerfile)[1])],
-  ['worker', services.worker.command],
-])('the %s is started with flags that its command has', async ([, [command, ...words]]) => {
-  const { stdout } = await deskhand([command, '--help']);
-  for (const flag of words.filter((word) => word.startsWith('--'))) expect(stdout).toContain(`  ${flag} `);
+composeTest('the console and the workers are started with flags that their commands have', async () => {
+  for (const [command, ...words] of [
+    JSON.parse(/^CMD (.*)/m.exec(dockerfile)[1]),
+    composed().worker.command,
+  ]) {
+    const { stdout } = await deskhand([command, '--help']);
+    for (const flag of words.filter((word) => word.startsWith('--'))) expect(stdout).toContain(`  ${flag} `);
+  }
 });

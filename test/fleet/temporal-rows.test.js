@@ -1,13 +1,15 @@
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test as anyTest } from 'vitest';
 import { readEntries } from '../../src/journal/read.ts';
 import { recordForm, startSite, writeRows } from '../recipes/support.js';
 import { deskhand, startDeskhand } from '../support/cli.js';
 import { startTemporal, startWorker } from '../support/temporal.js';
+import { canTestWith } from '../support/tools.js';
 import { jobFolders, workerOf } from './support.js';
 
+const test = anyTest.runIf(canTestWith('temporal'));
 let temporal, site, recipe;
 const rowsOf = (count) => Array.from({ length: count }, (_, at) => ({ name: `Name ${at}`, code: `c${at}` }));
 const command = (data, ...more) => [

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } fro
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import sharp from 'sharp';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test as anyTest } from 'vitest';
 import { granted } from '../../src/fleet/temporal/offer.ts';
 import { connectSubmitter } from '../../src/fleet/temporal/submit.ts';
 import { taskOrder } from '../../src/fleet/temporal/task.ts';
@@ -14,8 +14,10 @@ import { deskhand, startDeskhand } from '../support/cli.js';
 import { folder } from '../support/files.js';
 import { serve } from '../support/pages.js';
 import { freePort, startTemporal, startWorker } from '../support/temporal.js';
+import { canTestWith } from '../support/tools.js';
 import { bash, byTask, jobFolders, linesOf, workerOf } from './support.js';
 
+const test = anyTest.runIf(canTestWith('temporal'));
 const never = new AbortController().signal;
 const forever = new Promise(() => {});
 const BIG_FORM = `<form method="post" action="/orders" style="margin:0"><input name="note" aria-label="Note" style="width:100%;height:90vh"></form>`;

@@ -3,11 +3,10 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import { Client, Connection } from '@temporalio/client';
 import { startDeskhand } from './cli.js';
+import { toolPath } from './tools.js';
 
-const PROGRAM = fileURLToPath(new URL('../../.tools/bin/temporal', import.meta.url));
 const START_LIMIT_MS = 60_000;
 
 /** A port on loopback at which nothing listens. */
@@ -24,7 +23,17 @@ export async function startTemporal() {
   const port = await freePort();
   const address = `127.0.0.1:${port}`;
   const words = [
-    ['--pdeathsig', 'KILL', PROGRAM, 'server', 'start-dev', '--ip', '127.0.0.1', '--port', String(port)],
+    [
+      '--pdeathsig',
+      'KILL',
+      toolPath('temporal'),
+      'server',
+      'start-dev',
+      '--ip',
+      '127.0.0.1',
+      '--port',
+      String(port),
+    ],
     ['--headless', '--disable-config-file', '--log-level', 'error'],
     ['--dynamic-config-value', 'frontend.enableServerVersionCheck=false'],
   ].flat();

@@ -1,17 +1,19 @@
 import { join } from 'node:path';
 import type { SandboxOptions } from '../ports.ts';
 import type { Scratch } from '../scratch.ts';
-import { startSandbox } from '../sandbox.ts';
+import { AWAIT_BRIDGE, startSandbox } from '../sandbox.ts';
 import { whenUp } from '../service.ts';
 import { BROWSER_POLICIES, BROWSER_PROFILE, browserPolicy, browserTrust } from './browser.ts';
 import { APPLICATION_ENV, BUS_CONFIG, desktopEntries, SETTINGS_SERVICE, userSettings } from './settings.ts';
 
 // Each request is an id, a count and that many words, every one ended by a NUL, so no shell ever parses them.
+// A desktop on a warm screen waits for nothing but "up", so what only applications need comes after it.
 const SCRIPT = `
-cp -r /run/settings/user "$XDG_CONFIG_HOME" &&
-  dbus-daemon --config-file=/run/settings/bus.conf --fork --nopidfile --nosyslog </dev/null >/dev/null || exit
+dbus-daemon --config-file=/run/settings/bus.conf --fork --nopidfile --nosyslog </dev/null >/dev/null || exit
 echo up
+cp -rT /run/settings/user "$XDG_CONFIG_HOME" || exit
 while read -r -d '' id && read -r -d '' count && mapfile -d '' -n "$count" words; do
+  if [[ $bridge ]]; then ${AWAIT_BRIDGE}; unset bridge; fi
   { "\${words[@]}" </dev/null >/dev/null 2>&1; echo "$id $?"; } 2>/dev/null &
 done`;
 
@@ -43,7 +45,7 @@ export function startLauncher({ workspace, scratch, display, proxy, profile }: L
   const sandbox = startSandbox({
     command: ['bash', '-c', SCRIPT],
     workspace,
-    ...(proxy && { proxy: { socket: proxy.socket, certificate: '' } }),
+    ...(proxy && { proxy: { socket: proxy.socket, certificate: '', awaitedLater: true } }),
     mounts: {
       ...display.mounts,
       '/run/bus': { path: bus, writable: true },
