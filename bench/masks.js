@@ -7,7 +7,6 @@ import { parseChord } from '../dist/actions/keys.js';
 import { createObserver } from '../dist/desktop/accessibility/observer.js';
 import { findCardNumbers } from '../dist/policy/sensitive-text.js';
 import { startMachine } from '../dist/runtime/machine.js';
-import { applicationOf } from '../dist/sandbox/applications/list.js';
 import { sheet, text } from '../test/observer/documents.js';
 import { median, timed } from './support/figures.js';
 
@@ -41,15 +40,15 @@ export default async function (report, { quick }) {
   const workspace = mkdtempSync(join(tmpdir(), 'deskhand-bench-'));
   for (const [, file, content] of SCREENS) writeFileSync(join(workspace, file), content());
   const machine = await startMachine({ workspace });
-  const { desktop, opener, windows, buses } = machine;
-  const observer = createObserver({ buses, windows, applicationOf });
+  const { desktop, opener } = machine;
+  const observer = createObserver(machine.sources);
   const act = async (action) => {
     await desktop.perform(action, signal);
     await desktop.settle('picture', signal);
   };
   const key = (chord) => act({ kind: 'key', chord: parseChord(chord), repeat: 1 });
   const masks = async () => {
-    const found = await observer.masks(findCardNumbers, signal);
+    const found = await observer.masks(findCardNumbers, signal, await desktop.frame());
     if (found.length === 0 || found.some(({ unread }) => unread)) throw new Error('The screen was not read.');
   };
   const sample = async (change, work) => {

@@ -1,5 +1,5 @@
 import type { Picture } from '../actions/action.ts';
-import { intersection, type Rect, type Size } from '../actions/geometry.ts';
+import { intersection, wholePixels, type Rect, type Size } from '../actions/geometry.ts';
 import type { Frame } from './ports.ts';
 import { joinAsPng, type Strip } from './strip.ts';
 
@@ -22,6 +22,14 @@ export class StripFrame implements Frame {
     this.#screen = { x: 0, y: 0, ...size };
     const same = previous?.strips.every((strip, index) => strip === strips[index]);
     this.#pictures = previous && same ? previous.#pictures : new Map<string, Promise<Picture>>();
+  }
+
+  matches(other: Frame, area: Rect): boolean {
+    return this.strips.every((strip, index) => {
+      const part = intersection(wholePixels(area), strip.bounds);
+      const twin = other instanceof StripFrame ? other.strips[index] : undefined;
+      return !part || strip === twin || (twin !== undefined && strip.matches(twin, part));
+    });
   }
 
   encode({ size, region = this.#screen, masks = [] }: Options): Promise<Picture> {
@@ -53,11 +61,6 @@ export class StripFrame implements Frame {
       .toBuffer();
     return { bytes, mediaType: 'image/jpeg', width, height };
   }
-}
-
-function wholePixels({ x, y, width, height }: Rect): Rect {
-  const [left, top] = [Math.floor(x), Math.floor(y)];
-  return { x: left, y: top, width: Math.ceil(x + width) - left, height: Math.ceil(y + height) - top };
 }
 
 async function resized(strips: readonly Strip[], region: Rect, size: Size): Promise<import('sharp').Sharp> {

@@ -9,6 +9,8 @@ import type { Control, FormValue, Likeness, Mask, Observation, Span } from '../a
 export interface Frame {
   /** Equal for two frames when nothing was drawn between them. */
   version: number;
+  /** Whether `area` looks the same in another frame. */
+  matches(other: Frame, area: Rect): boolean;
   /** Cuts `region` (default: everything), paints `masks` over and scales to `size`. Results are cached. */
   encode(options: { size: Size; region?: Rect; masks?: readonly Mask[] }): Promise<Picture>;
 }
@@ -62,8 +64,11 @@ export interface Observer {
   observe(target: Point | 'focus', signal: AbortSignal): Promise<Observation>;
   /** The values of the form around the target. Slower than `observe`. */
   form(target: Point | 'focus', signal: AbortSignal): Promise<FormValue[]>;
-  /** Where the text that `find` picks out is showing, in any window. It is no older than the call. */
-  masks(find: (text: string) => Span[], signal: AbortSignal): Promise<Mask[]>;
+  /**
+   * Where the text that `find` picks out is showing, in any window. It is no older than the call.
+   * Given the `frame` that the masks are for, bars that look as they did are not read again.
+   */
+  masks(find: (text: string) => Span[], signal: AbortSignal, frame?: Frame): Promise<Mask[]>;
   /** The controls of the focused window that have this role and name, scrolled out of view or not. */
   controls(like: Likeness, signal: AbortSignal): Promise<Control[]>;
   /** The runs of text in the browser's page, scrolled out of view or not. What fields hold is left out. */

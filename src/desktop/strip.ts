@@ -44,6 +44,16 @@ export class Strip {
     return new Strip(this.bounds, new Uint32Array(copy.buffer));
   }
 
+  /** Whether a strip in the same place has the same pixels in a rectangle, which lies within both. */
+  matches(other: Strip, { x, y, width, height }: Rect): boolean {
+    for (let row = y - this.bounds.y; row < y - this.bounds.y + height; row++) {
+      const bytes = ({ buffer }: Uint32Array) =>
+        Buffer.from(buffer, (row * this.bounds.width + x) * 4, width * 4);
+      if (!bytes(this.#pixels).equals(bytes(other.#pixels))) return false;
+    }
+    return true;
+  }
+
   /** A copy with these rectangles, which lie within it, painted over. */
   masked(rects: readonly Rect[]): Strip {
     if (rects.length === 0) return this;

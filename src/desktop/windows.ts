@@ -1,5 +1,6 @@
 import type { Connection } from './connection.ts';
 import type { WindowInfo, Windows } from './ports.ts';
+import { EVENT_MASK } from './x11.ts';
 
 const VIEWABLE = 2;
 const INPUT_OUTPUT = 1;
@@ -16,16 +17,37 @@ interface Attributes {
 /** The display's windows, as the window manager and the X server report them. */
 export class WindowList implements Windows {
   readonly #x: Connection;
+  /** Listing takes several round trips, so the lists are kept until an event says that a window has changed. */
+  #lists: Partial<Record<'all' | 'visible', Promise<WindowInfo[]>>> = {};
 
   constructor(x: Connection) {
     this.#x = x;
+    // Applications set this property on every click and key.
+    let userTime: number | undefined;
+    x.atom('_NET_WM_USER_TIME').then(
+      (atom) => (userTime = atom),
+      () => {},
+    );
+    x.listen(({ name, atom }) => {
+      if (name !== 'DamageNotify' && !(name === 'PropertyNotify' && atom === userTime)) this.#lists = {};
+    });
   }
 
   async all(): Promise<WindowInfo[]> {
-    return this.#describeAll(await this.#x.numbers(this.#x.root, '_NET_CLIENT_LIST'));
+    await this.#x.sync();
+    return [...(await (this.#lists.all ??= this.#all()))];
   }
 
   async visible(): Promise<WindowInfo[]> {
+    await this.#x.sync();
+    return [...(await (this.#lists.visible ??= this.#visible()))];
+  }
+
+  async #all(): Promise<WindowInfo[]> {
+    return this.#describeAll(await this.#x.numbers(this.#x.root, '_NET_CLIENT_LIST'));
+  }
+
+  async #visible(): Promise<WindowInfo[]> {
     const x = this.#x;
     const [managed, { children }] = await Promise.all([
       x.numbers(x.root, '_NET_CLIENT_LIST_STACKING'),
@@ -101,6 +123,8 @@ export class WindowList implements Windows {
   }
 
   async #describeAll(ids: number[], popup = false): Promise<WindowInfo[]> {
+    for (const id of ids)
+      this.#x.client.ChangeWindowAttributes(id, { eventMask: EVENT_MASK.structure | EVENT_MASK.property });
     const described = await Promise.all(ids.map((id) => this.#describe(id, popup)));
     return described.filter((window) => window !== undefined);
   }

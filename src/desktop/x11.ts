@@ -72,7 +72,7 @@ export interface Extensions {
   };
 }
 
-export const EVENT_MASK = { substructure: 0x80000, property: 0x400000 } as const;
+export const EVENT_MASK = { structure: 0x20000, substructure: 0x80000, property: 0x400000 } as const;
 
 const require = createRequire(import.meta.url);
 

@@ -12,6 +12,8 @@ import { Turns } from './waiting.ts';
 const ATTEMPTS = 3;
 /** Chromium reports where moving text is up to this long after painting it, and nothing signals that it has. */
 const REPORT_LAG_MS = 100;
+/** Chromium goes on showing a page for up to half of this after the next one has taken its place. */
+const PAINT_LAG_MS = 1000;
 
 interface Guarded {
   frame: Frame;
@@ -45,6 +47,8 @@ export class ScreenGuard {
 
   readonly #find: (text: string) => Span[];
   #last: Guarded | undefined;
+  /** The findings of the last picture. Those that no search reports any more have a time at which they lapse. */
+  #findings: { frame: Frame; mask: Mask; lapses?: number }[] = [];
   readonly #turns = new Turns();
 
   constructor(parts: GateParts) {
@@ -82,21 +86,34 @@ export class ScreenGuard {
       const frame = await desktop.frame();
       // Masks seldom change, so the picture is encoded with the last ones while the search runs.
       encode({ frame, masks: before ?? known }).catch(() => {});
-      const masks = await observer.masks(this.#find, signal);
+      const masks = await observer.masks(this.#find, signal, frame);
       const found = masks.filter(({ unread }) => !unread);
       const fits =
         isDeepStrictEqual(masks, before) ||
         ((found.length === 0 || isDeepStrictEqual(masks, known)) &&
           frame.version === (await desktop.version()));
       if (fits) {
-        // A busy application can answer next time, with nothing drawn.
-        this.#last = found.length === masks.length ? { frame, masks } : undefined;
-        return { frame, masks };
+        const guarded = { frame, masks: [...masks, ...this.#stillPainted(frame, found)] };
+        // With nothing drawn, a busy application can answer next time, and a finding can lapse.
+        this.#last = found.length === guarded.masks.length ? guarded : undefined;
+        return guarded;
       }
       if (searches.push(masks) === ATTEMPTS) return { frame, masks: swept(searches.flat(), desktop.size) };
       if (found.length > 0 && !isDeepStrictEqual(masks, known))
         await sleep(REPORT_LAG_MS, undefined, { signal });
     }
+  }
+
+  /** An application can also drop a text before it paints over it. So a mask stays while its pixels do. */
+  #stillPainted(frame: Frame, found: readonly Mask[]): Mask[] {
+    const now = performance.now();
+    const reported = new Set(found.map(({ rect }) => JSON.stringify(rect)));
+    const kept = this.#findings
+      .filter(({ mask }) => !reported.has(JSON.stringify(mask.rect)))
+      .map(({ lapses = now + PAINT_LAG_MS, ...finding }) => ({ ...finding, lapses }))
+      .filter((finding) => now < finding.lapses && frame.matches(finding.frame, finding.mask.rect));
+    this.#findings = [...found.map((mask) => ({ frame, mask })), ...kept];
+    return kept.map(({ mask }) => mask);
   }
 }
 

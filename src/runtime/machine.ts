@@ -1,12 +1,16 @@
 import type { Size } from '../actions/geometry.ts';
+import { Browser } from '../desktop/accessibility/dom/browser.ts';
+import type { ObserverOptions } from '../desktop/accessibility/observer.ts';
 import { XDesktop } from '../desktop/desktop.ts';
 import type { Desktop, Windows } from '../desktop/ports.ts';
 import { QUIT_BROWSER } from '../sandbox/applications/browser.ts';
 import { startLauncher, type Launcher, type LauncherOptions } from '../sandbox/applications/launcher.ts';
+import { applicationOf } from '../sandbox/applications/list.ts';
 import { sandboxUser } from '../sandbox/sandbox.ts';
 import { Scratch } from '../sandbox/scratch.ts';
 import { startScreen, type Screen } from '../sandbox/screen.ts';
 import { ApplicationOpener } from '../tools/open.ts';
+import { namesIn } from '../tools/paths.ts';
 import type { Opener } from '../tools/ports.ts';
 import { Cleanup } from './cleanup.ts';
 import { clearDesktop } from './clear.ts';
@@ -32,8 +36,8 @@ export interface Machine {
   windows: Windows;
   opener: Opener;
   launcher: Launcher;
-  /** The sockets of the accessibility buses. */
-  buses: string[];
+  /** What an observer of this machine reads. */
+  sources: ObserverOptions;
   vncSocket: string | undefined;
   /** Closes what is open, and drops unsaved changes. Files and the browser's logins stay. */
   clear(signal: AbortSignal): Promise<void>;
@@ -53,7 +57,10 @@ export function startMachine(options: MachineOptions): Promise<Machine> {
     const profile =
       options.profile === undefined ? undefined : await lendProfile(options.profile, scratch, cleanup);
     const launcher = startLauncher({ workspace, scratch, display: display.access, proxy, profile });
+    const browser = new Browser(launcher.busSocket);
+    cleanup.add(() => browser.close());
     cleanup.add(() => launcher.stop());
+    await browser.listen(launcher.pagesSocket);
     if (profile) cleanup.add(() => launcher.launch(QUIT_BROWSER));
 
     const x = await display.connect();
@@ -80,7 +87,13 @@ export function startMachine(options: MachineOptions): Promise<Machine> {
       windows: desktop.windows,
       opener,
       launcher,
-      buses: [launcher.busSocket, ...(screen ? [] : await accessibilityBus(x))],
+      sources: {
+        buses: [launcher.busSocket, ...(screen ? [] : await accessibilityBus(x))],
+        browser,
+        windows: desktop.windows,
+        applicationOf,
+        namesIn: (folder) => namesIn(workspace, folder),
+      },
       vncSocket: screen?.vncSocket,
       clear: (until) => clearDesktop(launcher, screen && desktop.windows, until),
       close: () => cleanup.run(),

@@ -53,7 +53,7 @@ export async function assemble({ options, driver, plan, screen, cleanup }: Begin
   });
   cleanup.add(() => machine.close());
   const { desktop, opener } = machine;
-  const observer = createObserver({ buses: machine.buses, windows: machine.windows, applicationOf });
+  const observer = createObserver(machine.sources);
   cleanup.add(() => observer.close());
 
   const shell = policy.tools.includes('bash')

@@ -8,6 +8,7 @@ export type Packages = Record<string, string>;
 export const DESKTOP_PACKAGES: Packages = {
   bubblewrap: '/usr/bin/bwrap',
   socat: '/usr/bin/socat',
+  'perl-base': '/usr/bin/perl',
   'tigervnc-standalone-server': '/usr/bin/Xtigervnc',
   'x11-xkb-utils': '/usr/bin/xkbcomp',
   openbox: '/usr/bin/openbox',

@@ -1,4 +1,4 @@
-import { readlink } from 'node:fs/promises';
+import { readdir, readlink } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import { ActionError } from '../errors.ts';
 import { WORKSPACE } from '../sandbox/ports.ts';
@@ -36,4 +36,14 @@ export function workspacePaths(workspace: string): WorkspacePaths {
       return current;
     },
   };
+}
+
+/** The names in a folder of the desktop's. None outside the workspace, or where there is no such folder. */
+export async function namesIn(workspace: string, folder: string): Promise<string[]> {
+  try {
+    const host = hostPath(workspace, await workspacePaths(workspace).resolve(folder));
+    return host ? await readdir(host) : [];
+  } catch {
+    return [];
+  }
 }

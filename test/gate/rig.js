@@ -40,6 +40,7 @@ export async function rig({ secrets = [], values = {}, parts = {}, ...options } 
     version: async () => state.version,
     frame: async () => ({
       version: state.version,
+      matches: () => false,
       encode: async ({ masks }) => ({
         bytes: Buffer.from(JSON.stringify(masks)),
         mediaType: 'image/png',

@@ -1,18 +1,9 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { createObserver } from '../../src/desktop/accessibility/observer.ts';
 import { startSite } from '../support/sites.js';
-import { PLAIN, SECRET } from './documents.js';
-import {
-  CARD,
-  centreOf,
-  coveredArea,
-  compare,
-  OTHER_CARD,
-  plainPixels,
-  secretPixels,
-  signal,
-  startRig,
-} from './rig.js';
+import { browsing, MARK, SECOND_MARK, STYLE } from './browsing.js';
+import { SECRET } from './documents.js';
+import { CARD, centreOf, coveredArea, compare, OTHER_CARD, secretPixels, signal, startRig } from './rig.js';
 
 let rig;
 beforeAll(async () => {
@@ -21,32 +12,9 @@ beforeAll(async () => {
 });
 afterAll(() => rig?.close());
 
-const MARK = [0, 0, 255];
-const SECOND_MARK = [0, 255, 255];
-const STYLE = `<style>body { font: 18px sans-serif } .mark { background: rgb(${MARK.join()}); border: 0 }
-  .second { background: rgb(${SECOND_MARK.join()}); border: 0 } .secret { color: ${SECRET} } .plain { color: ${PLAIN} }</style>`;
-
-async function show(body, routes = {}) {
-  const site = await startSite({
-    '/': () => `<!doctype html><title>Page ${site.port}</title>${STYLE}${body}`,
-    ...routes,
-  });
-  await rig.keys('ctrl+l');
-  await rig.type(`${site.url}/\n`);
-  await expect.poll(rig.title).toContain(`Page ${site.port}`);
-  await rig.settle();
-  return site;
-}
+const { show, expectCovered } = browsing(() => rig);
 
 const atMark = async (colour = MARK) => rig.at(await rig.spot(colour));
-
-async function expectCovered() {
-  const { bare, masked, masks } = await rig.look();
-  expect(masks.filter(({ unread }) => unread)).toEqual([]);
-  expect(secretPixels(bare)).toBeGreaterThan(100);
-  expect(secretPixels(masked)).toBe(0);
-  expect(plainPixels(masked)).toBe(plainPixels(bare));
-}
 
 /** Clicks, and looks again and again with no pause until the number shows. */
 async function firstToShow(at) {
@@ -259,11 +227,7 @@ test('a question that is open when the browser is first seen can be answered, wi
   await show(`<button class=mark onclick="alert('Hello')">Ask</button>`);
   await rig.click(await rig.spot(MARK));
   await expect.poll(async () => (await rig.focus()).control?.name).toBe('OK');
-  const late = createObserver({
-    buses: rig.machine.buses,
-    windows: rig.machine.windows,
-    applicationOf: String,
-  });
+  const late = createObserver(rig.machine.sources);
   onTestFinished(() => late.close());
   const { control } = await late.observe('focus', signal);
   expect((await late.observe(centreOf(control.bounds), signal)).control.name).toBe('OK');

@@ -14,6 +14,8 @@ beforeAll(async () => {
     'long.txt': lines(20_000),
     'reports/q1.txt': 'q1',
     ...many,
+    [`tabs/${CARD}.txt`]: '',
+    [`tabs/${OTHER_CARD}.txt`]: '',
     [`many/${CARD}.txt`]: '',
   });
 });
@@ -113,6 +115,19 @@ describe('the editor', () => {
     await expectCovered();
   });
 
+  test("a file's name is covered on a tab behind another", async () => {
+    const pictures = [];
+    for (const card of [CARD, OTHER_CARD]) {
+      await rig.open(`tabs/${card}.txt`);
+      await rig.keys('ctrl+n');
+      pictures.push(await rig.look());
+      await rig.keys('ctrl+shift+w');
+    }
+    const { changed, leaked } = compare(...pictures, ({ y }) => y > 50 && y < 100);
+    expect(changed).toBeGreaterThan(100);
+    expect(leaked).toBe(0);
+  });
+
   test('a number under another window is not masked', async () => {
     await rig.type(CARD);
     expect(await rig.masks()).toHaveLength(1);
@@ -174,6 +189,18 @@ describe('the file manager', () => {
     expect(masks).not.toEqual([]);
     expect(masked.data[(row.y * 1280 + row.x) * 3]).toBeLessThan(100);
   });
+
+  test.each(['ctrl+1', 'ctrl+3'])(
+    'the view of %s is covered only in a folder that holds such a name',
+    async (view) => {
+      await rig.open('many');
+      await rig.keys(view);
+      expect(coveredArea(await rig.masks())).toBeGreaterThan(600_000);
+      await rig.keys('alt+Up');
+      await expect.poll(() => rig.masks()).toEqual([]);
+      await rig.keys('ctrl+2');
+    },
+  );
 });
 
 test('an application that hangs costs a bounded wait, is covered whole, and holds up no other', async () => {
@@ -204,9 +231,9 @@ test('a question ends when its signal aborts, and a closed observer knows nothin
   await expect(rig.observer.observe('focus', AbortSignal.abort(new Error('Stopped')))).rejects.toThrow(
     'Stopped',
   );
-  const { buses, windows } = rig.machine;
+  const { buses } = rig.machine.sources;
   for (const sockets of [buses, [`${buses[0]}-missing`]]) {
-    const observer = createObserver({ buses: sockets, windows, applicationOf: String });
+    const observer = createObserver({ ...rig.machine.sources, buses: sockets });
     if (sockets === buses) observer.close();
     expect((await observer.observe('focus', signal)).incomplete).toBe(true);
     expect((await observer.masks(() => [], signal)).map(({ unread }) => unread)).toContain(true);

@@ -4,7 +4,6 @@ import { parseChord } from '../../src/actions/keys.ts';
 import { createObserver } from '../../src/desktop/accessibility/observer.ts';
 import { findCardNumbers } from '../../src/policy/sensitive-text.ts';
 import { startMachine } from '../../src/runtime/machine.ts';
-import { applicationOf } from '../../src/sandbox/applications/list.ts';
 import { startProxy } from '../../src/sandbox/network/proxy.ts';
 import { folder } from '../support/files.js';
 
@@ -27,7 +26,7 @@ export async function startRig(files = {}) {
     proxy: { socket, certificate: () => proxy.certificate(), busy: () => proxy.busy() },
   });
   const { desktop, windows, opener } = machine;
-  const observer = createObserver({ buses: machine.buses, windows, applicationOf });
+  const observer = createObserver(machine.sources);
   const settle = () => desktop.settle('picture', signal);
   const act = async (action) => {
     await desktop.perform(action, signal);
@@ -49,13 +48,13 @@ export async function startRig(files = {}) {
     title: async () => (await windows.focused())?.title,
     at: (point) => observer.observe(point, signal),
     focus: () => observer.observe('focus', signal),
-    masks: () => observer.masks(findCardNumbers, signal),
+    masks: (frame) => observer.masks(findCardNumbers, signal, frame),
 
     /** One frame's pixels, bare and masked. Like the gate, it tries again if the screen changed meanwhile. */
     async look() {
       for (;;) {
         const frame = await desktop.frame();
-        const masks = await rig.masks();
+        const masks = await rig.masks(frame);
         if ((await desktop.version()) !== frame.version) continue;
         return {
           masks,

@@ -24,6 +24,7 @@ export interface Signal {
 }
 
 export interface Bus {
+  readonly socket: string;
   /** The reply's first value, or all of them if there are several. `undefined`: no such object or method. */
   call<T>(call: Call): Promise<T | undefined>;
   close(): void;
@@ -59,6 +60,7 @@ export function connectBus(socket: string, onSignal: (signal: Signal) => void): 
   });
 
   return {
+    socket,
     call: <T>(call: Call) =>
       new Promise<T | undefined>((resolve, reject) => {
         if (!stream.writable || stream.readableEnded) return reject(closed());

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Observation } from '../../actions/observation.ts';
 import { inState, those, withRole, type Accessible } from './accessible.ts';
 import { contentOf } from './fields.ts';
+import { wholePiece, type Passage } from './passages.ts';
 import type { Scene } from './scene.ts';
 import { BUTTONS } from './vocabulary.ts';
 
@@ -16,18 +17,33 @@ export class FileViews {
   readonly #pathBars = new Map<number, Accessible>();
   /** Thunar's location field holds the folder only until someone types in it. */
   readonly #folders = new Map<number, string>();
+  readonly #namesIn: (folder: string) => Promise<string[]>;
+
+  constructor(namesIn: (folder: string) => Promise<string[]>) {
+    this.#namesIn = namesIn;
+  }
 
   /** `undefined` in any other window. `lineage[0]` is the control, and `focused` whether keys go to it. */
   async read(scene: Scene, lineage: readonly Accessible[], focused: boolean): Promise<Finding | undefined> {
     for (const memory of [this.#pathBars, this.#folders]) if (memory.size > 256) memory.clear();
     const [control] = lineage;
     if (!control || scene.toolkit === 'chromium') return undefined;
-    if (scene.window.className.toLowerCase() === 'thunar' && scene.window.type === 'normal') {
-      return this.#thunar(scene, control, lineage, focused);
-    }
+    if (isThunar(scene)) return this.#thunar(scene, control, lineage, focused);
     if (scene.window.type === 'normal' && (await scene.top.role()) !== 'file chooser') return undefined;
     const [chooser] = await withRole(await scene.showing(), ['file chooser']);
     return chooser && this.#dialog(scene, chooser, control, lineage, focused);
+  }
+
+  /** Thunar's icon and compact views publish no names. Any name in the folder may be anywhere in them. */
+  async unlisted(scene: Scene): Promise<Passage[]> {
+    if (!isThunar(scene)) return [];
+    const panes = await those(
+      await withRole(await scene.showing(), ['directory pane']),
+      async (pane) => (await withRole(await pane.live.children(), ['table', 'tree table'])).length === 0,
+    );
+    const folder = panes.length > 0 && (await this.#whereIs(scene)).folder;
+    const names = folder ? await this.#namesIn(folder) : [];
+    return panes.map((pane) => [wholePiece(scene, pane, names.join(' / '))]);
   }
 
   async #dialog(
@@ -57,14 +73,9 @@ export class FileViews {
     return { ...startsLocation(folder), ...withPath(inFolder(folder, selected || typed)) };
   }
 
-  async #thunar(
-    scene: Scene,
-    control: Accessible,
-    lineage: readonly Accessible[],
-    focused: boolean,
-  ): Promise<Finding> {
-    const nodes = await scene.showing();
-    const [location] = await withRole(nodes, ['text']);
+  /** Thunar's location field, and the folder that it shows. */
+  async #whereIs(scene: Scene) {
+    const [location] = await withRole(await scene.showing(), ['text']);
     const shown = location && (await location.text()).replace(/(?<=.)\/$/, '');
     const title = scene.window.title.replace(/ - Thunar$/, '');
     const titled = (path?: string) =>
@@ -73,7 +84,16 @@ export class FileViews {
     const editing = await location?.live.has('focused');
     const folder = title.startsWith('/') ? title : editing ? [known, shown].find(titled) : shown;
     if (folder) this.#folders.set(scene.window.id, folder);
+    return { location, folder };
+  }
 
+  async #thunar(
+    scene: Scene,
+    control: Accessible,
+    lineage: readonly Accessible[],
+    focused: boolean,
+  ): Promise<Finding> {
+    const { location, folder } = await this.#whereIs(scene);
     if (control.is(location)) return pathField(control, folder);
     const [view] = await withRole(lineage, ['directory pane']);
     if (!view) return withPath((await rowName(lineage)) === ROOT_NAME ? '/' : undefined);
@@ -81,6 +101,10 @@ export class FileViews {
     const name = focused ? await selectedName(table) : await rowName(lineage);
     return { ...(focused && startsLocation(folder)), ...withPath(inFolder(folder, name)) };
   }
+}
+
+function isThunar({ window }: Scene): boolean {
+  return window.className.toLowerCase() === 'thunar' && window.type === 'normal';
 }
 
 async function pathField(entry: Accessible, folder: string | undefined): Promise<Finding> {

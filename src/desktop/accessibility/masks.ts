@@ -1,9 +1,9 @@
 import { intersection } from '../../actions/geometry.ts';
 import type { Mask, Span } from '../../actions/observation.ts';
-import type { WindowInfo, Windows } from '../ports.ts';
+import type { Frame, WindowInfo, Windows } from '../ports.ts';
 import { within, type Limit } from './deadline.ts';
-import { PageText } from './page-text.ts';
-import type { Pages } from './page.ts';
+import type { FileViews } from './files.ts';
+import type { PageText } from './page-text.ts';
 import { present, type Passage } from './passages.ts';
 import { grown, without } from './rects.ts';
 import { Sheets } from './sheet.ts';
@@ -14,7 +14,6 @@ type Find = (text: string) => Span[];
 
 /** Glyphs and their smoothing reach a little past the box that an application reports. */
 const MARGIN = 2;
-const BACKDROP = 0.95;
 const UNREAD = { label: 'a window that is busy and could not be checked', unread: true };
 
 /** Finds where text that must not be shown is on the screen. */
@@ -22,17 +21,19 @@ export class Masker {
   readonly #windows: Windows;
   readonly #targets: Targets;
   readonly #pageText: PageText;
+  readonly #files: FileViews;
   readonly #sheets = new Sheets();
-  /** What was masked on each page when it last had no dialog. It stays masked behind one. */
-  readonly #beforeDialog = new WeakMap<Find, Map<string, Mask[]>>();
+  /** What was masked on each page when it was last read in full. It stays masked until the next time. */
+  readonly #earlier = new WeakMap<Find, Map<string, Mask[]>>();
 
-  constructor(windows: Windows, targets: Targets, pages: Pages) {
+  constructor(windows: Windows, targets: Targets, pageText: PageText, files: FileViews) {
     this.#windows = windows;
     this.#targets = targets;
-    this.#pageText = new PageText(pages);
+    this.#pageText = pageText;
+    this.#files = files;
   }
 
-  async masks(find: Find, signal: AbortSignal): Promise<Mask[]> {
+  async masks(find: Find, signal: AbortSignal, picture?: Frame): Promise<Mask[]> {
     const [visible, all] = await Promise.all([this.#windows.visible(), this.#windows.all()]);
     // The panel's buttons and their tooltips show the titles, and expose nothing.
     const [listed] = all.flatMap(({ title }) => find(title));
@@ -49,7 +50,7 @@ export class Masker {
 
       const read = await within(
         signal,
-        (limit) => this.#inside(window, find, limit),
+        (limit) => this.#inside(window, find, limit, picture, popups.length > 0),
         () => [{ rect: window.bounds, ...UNREAD }],
       );
       const opaque =
@@ -72,28 +73,38 @@ export class Masker {
   }
 
   /** `undefined` for a window that exposes nothing. */
-  async #inside(window: WindowInfo, find: Find, limit: Limit): Promise<Mask[] | undefined> {
+  async #inside(
+    window: WindowInfo,
+    find: Find,
+    limit: Limit,
+    picture: Frame | undefined,
+    menus: boolean,
+  ): Promise<Mask[] | undefined> {
     const scene = await this.#targets.scene(window, limit.signal);
     if (!scene) return undefined;
-    if (scene.toolkit !== 'chromium') return findAmong(await widgetPassages(scene, this.#sheets), find);
+    if (scene.toolkit !== 'chromium') {
+      const read = await Promise.all([widgetPassages(scene, this.#sheets), this.#files.unlisted(scene)]);
+      return findAmong(read.flat(), find);
+    }
 
-    const { passages, unread, page, dialogs } = await this.#pageText.read(scene, limit);
+    const { passages, unread, page, lacking } = await this.#pageText.read(scene, limit, picture, menus);
     const found = await findAmong(passages, find);
-    const earlier = this.#beforeDialog.get(find) ?? new Map<string, Mask[]>();
-    this.#beforeDialog.set(find, earlier);
+    const earlier = this.#earlier.get(find) ?? new Map<string, Mask[]>();
+    this.#earlier.set(find, earlier);
     const key = `${window.id} ${page}`;
-    if (dialogs.length === 0) {
+    if (!lacking) {
       if (earlier.size > 64) earlier.clear();
       if (found.length > 0) earlier.set(key, found);
       else earlier.delete(key);
     }
-    // A backdrop can be as large as the page, and still be called the dialog.
-    const solid = dialogs.filter(({ width }) => width < window.bounds.width * BACKDROP);
-    const behind = (dialogs.length > 0 && earlier.get(key)) || [];
+    const behind = (lacking && earlier.get(key)) || [];
     return [
       ...found,
       ...behind.flatMap((mask) =>
-        without(mask.rect, [...solid, ...found.map(({ rect }) => rect)]).map((rect) => ({ ...mask, rect })),
+        without(mask.rect, [...(lacking ?? []), ...found.map(({ rect }) => rect)]).map((rect) => ({
+          ...mask,
+          rect,
+        })),
       ),
       ...unread.map((rect) => ({ rect, ...UNREAD })),
     ];

@@ -3,7 +3,7 @@ import type { Accessible } from './accessible.ts';
 import { controlOf, submitterOf } from './controls.ts';
 import { contentOf, fieldKind } from './fields.ts';
 import type { FileViews } from './files.ts';
-import { framesOf } from './page.ts';
+import { addressOf, framesOf } from './page.ts';
 import type { Target } from './targets.ts';
 
 const TERMINAL_CLASS =
@@ -41,7 +41,7 @@ export async function describe(
 export async function urlOf(node: Accessible): Promise<string | undefined> {
   let url: string | undefined;
   for (const frame of await framesOf(node)) {
-    url = (await frame.call<string>('Document.GetAttributeValue', 's', 'URI')) ?? '';
+    url = await addressOf(frame);
     if (!/^(about:(blank|srcdoc)|$)/.test(url)) break;
   }
   return url;

@@ -4,11 +4,13 @@ import type { Observer, WindowInfo, Windows } from '../ports.ts';
 import { those, type Accessible } from './accessible.ts';
 import { controlsLike } from './controls.ts';
 import { within } from './deadline.ts';
+import type { Browser } from './dom/browser.ts';
 import { FileViews } from './files.ts';
 import { formValues } from './forms.ts';
 import { Masker } from './masks.ts';
 import { isModified } from './modified.ts';
 import { describe, isTerminal } from './observe.ts';
+import { PageText } from './page-text.ts';
 import { Pages } from './page.ts';
 import { Toplevels } from './registry.ts';
 import type { Scene } from './scene.ts';
@@ -17,20 +19,30 @@ import { pageOf, Targets } from './targets.ts';
 export interface ObserverOptions {
   /** The Unix sockets of the accessibility buses. */
   buses: string[];
+  /** Without it, pages are read only through the accessibility tree. */
+  browser?: Browser;
   windows: Windows;
   applicationOf(this: void, className: string): string;
+  /** What a folder of the desktop's holds. */
+  namesIn(this: void, folder: string): Promise<string[]>;
 }
 
 /** How much of a long page is read, in runs of text. */
 const MOST_RUNS = 2000;
 
 /** Returns at once, and connects in the background. */
-export function createObserver({ buses, windows, applicationOf }: ObserverOptions): Observer {
+export function createObserver({
+  buses,
+  browser,
+  windows,
+  applicationOf,
+  namesIn,
+}: ObserverOptions): Observer {
   const toplevels = new Toplevels(buses);
   const pages = new Pages();
   const targets = new Targets(windows, toplevels, pages);
-  const masker = new Masker(windows, targets, pages);
-  const files = new FileViews();
+  const files = new FileViews(namesIn);
+  const masker = new Masker(windows, targets, new PageText(pages, browser), files);
 
   async function isUnsaved(window: WindowInfo, signal: AbortSignal): Promise<boolean> {
     // A page chooses the browser's title.
@@ -89,7 +101,7 @@ export function createObserver({ buses, windows, applicationOf }: ObserverOption
       );
     },
 
-    masks: (find, signal) => masker.masks(find, signal),
+    masks: (find, signal, frame) => masker.masks(find, signal, frame),
 
     controls: (like, signal) => inFront(signal, (scene) => controlsLike(scene, like)),
 

@@ -1,21 +1,16 @@
-import { intersection, type Rect } from '../../actions/geometry.ts';
+import type { Rect } from '../../actions/geometry.ts';
+import type { Frame } from '../ports.ts';
 import { withRole, type Accessible } from './accessible.ts';
-import { LABEL_REACH } from './controls.ts';
+import { Bars } from './bars.ts';
+import { chromiumPassages } from './chromium-text.ts';
 import type { Limit } from './deadline.ts';
-import { chosenIn } from './forms.ts';
-import { framesOf, type Pages } from './page.ts';
-import { present, textPiece, wholePiece, type Passage, type Piece } from './passages.ts';
-import { grown, without } from './rects.ts';
+import type { Browser } from './dom/browser.ts';
+import { DomReader, FRAME_MS } from './dom/reader.ts';
+import type { Pages } from './page.ts';
+import { present, type Passage } from './passages.ts';
+import { without } from './rects.ts';
 import type { Scene } from './scene.ts';
 import { dialogsOver, pageOf, patienceFor } from './targets.ts';
-import { BOXES, ENTRIES } from './vocabulary.ts';
-import { NAMED } from './widget-text.ts';
-
-/** A frame inside a page holds up the picture no longer than this. */
-const FRAME_MS = 1500;
-
-/** In pixels. The PDF viewer's positions can be out by half a scroll bar. */
-const PDF_ERROR = 10;
 
 interface Memory {
   /** The frames that showed last time. Bringing them up to date first saves a second search. */
@@ -31,20 +26,67 @@ export interface PageReading {
   unread: Rect[];
   /** Tells one page from another. */
   page: string | undefined;
-  /** The page's own dialogs. What lies behind a modal one leaves the tree, though it still shows. */
-  dialogs: Rect[];
+  /** Present if text may show that the reading lacks. Such text is not in these rectangles, the page's dialogs. */
+  lacking?: Rect[];
 }
 
-/** Reads the text in Chromium's windows. */
+/** A backdrop can be as large as the page, and still be called the dialog. */
+const BACKDROP = 0.95;
+
+/** Reads the text in Chromium's windows: pages from their DOM, and from the accessibility tree what has none. */
 export class PageText {
   readonly #pages: Pages;
   readonly #memories = new Map<number, Memory>();
 
-  constructor(pages: Pages) {
+  readonly #browser: Browser | undefined;
+  readonly #bars = new Bars();
+
+  constructor(pages: Pages, browser: Browser | undefined) {
     this.#pages = pages;
+    this.#browser = browser;
   }
 
-  async read(scene: Scene, limit: Limit): Promise<PageReading> {
+  /** `menus`: a popup is open. That of a `<select>` is only in the tree, among the page's objects. */
+  async read(scene: Scene, limit: Limit, frame: Frame | undefined, menus: boolean): Promise<PageReading> {
+    const reading = await this.#fromDom(scene, limit, frame, menus);
+    if (reading.unread.length === 0) return reading;
+    const dialogs = await Promise.all((await dialogsOver(scene)).map((dialog) => dialog.extents()));
+    return { ...reading, unread: reading.unread.flatMap((rect) => without(rect, dialogs.flatMap(present))) };
+  }
+
+  async #fromDom(scene: Scene, limit: Limit, frame: Frame | undefined, menus: boolean): Promise<PageReading> {
+    const { window, top } = scene;
+    const browser = this.#browser;
+    if (browser?.bus !== top.application.bus.socket || window.type !== 'normal' || scene.hidesPage)
+      return this.#fromTree(scene, limit);
+
+    const [bars, front, until] = await Promise.all([
+      this.#bars.read(scene, frame),
+      browser.tabs(window),
+      patienceFor(scene, limit),
+    ]);
+    const dom = new DomReader(until);
+    const reached = await Promise.all(
+      bars.pages.map(async ({ area, url }) => {
+        const tabs = url === undefined ? front : await browser.tabs(window, url);
+        await Promise.all(tabs.map((tab) => dom.read(tab, area)));
+        return tabs.length > 0;
+      }),
+    );
+    const page = bars.pages[0]?.root.path;
+    const complete = reached.length > 0 && !reached.includes(false) && !dom.partial;
+    if (complete && !menus)
+      return { passages: [...bars.passages, ...dom.passages], unread: dom.unread, page };
+    const tree = await this.#fromTree(scene, limit);
+    return {
+      passages: [...tree.passages, ...dom.passages],
+      unread: [...tree.unread, ...dom.unread],
+      page,
+      ...(!complete && dom.passages.length === 0 && { lacking: tree.lacking ?? [] }),
+    };
+  }
+
+  async #fromTree(scene: Scene, limit: Limit): Promise<PageReading> {
     const memory = this.#memories.get(scene.window.id);
     const { nodes, frames, stuck } = await this.#survey(
       scene,
@@ -67,21 +109,26 @@ export class PageText {
       trusted: new Set(loading ? [] : nodes.map(({ path }) => path)),
     });
 
-    const holes = (await Promise.all((await dialogsOver(scene)).map((dialog) => dialog.extents()))).flatMap(
-      present,
-    );
     const unknown = scene.hidesPage
       ? [scene.window.bounds]
       : await Promise.all(stuck.map((frame) => frame.extents()));
-    const unread = unknown.flatMap((rect) => (rect ? without(rect, holes) : []));
+    // What lies behind a modal dialog leaves the tree, though it still shows.
     const dialogs = await Promise.all(
       (await withRole(nodes, ['dialog', 'alert'])).map((node) => node.extents()),
     );
-    const passages = await passagesOf(
+    const passages = await chromiumPassages(
       scene,
       nodes.map((node) => node.cached),
     );
-    return { passages, unread, page: frames[0]?.path, dialogs: dialogs.flatMap(present) };
+    const solid = dialogs
+      .flatMap(present)
+      .filter(({ width }) => width < scene.window.bounds.width * BACKDROP);
+    return {
+      passages,
+      unread: unknown.flatMap(present),
+      page: frames[0]?.path,
+      ...(dialogs.length > 0 && { lacking: solid }),
+    };
   }
 
   /** What shows, once every frame among it has caught up with its paint or is known to be stuck. */
@@ -109,81 +156,4 @@ export class PageText {
         };
     }
   }
-}
-
-async function passagesOf(scene: Scene, nodes: readonly Accessible[]): Promise<Passage[]> {
-  const blocks = new Map<string, Promise<string>>();
-  /** The nearest ancestor that starts a line of its own. */
-  const blockOf = async (node: Accessible): Promise<string> => {
-    const parent = await node.parent();
-    if (!parent) return '';
-    const block =
-      blocks.get(parent.path) ?? isInline(parent).then((inline) => (inline ? blockOf(parent) : parent.path));
-    blocks.set(parent.path, block);
-    return block;
-  };
-  const found = await Promise.all(
-    nodes.map(async (node) => {
-      const { piece, flows } = (await pieceOf(scene, node)) ?? {};
-      return piece?.text ? [{ piece, block: flows ? await blockOf(node) : undefined }] : [];
-    }),
-  );
-  const passages: Passage[] = [];
-  let open: { block: string; passage: Passage } | undefined;
-  for (const { piece, block } of found.flat()) {
-    if (block === undefined) passages.push([piece]);
-    else if (block === open?.block) open.passage.push(piece);
-    else passages.push((open = { block, passage: [piece] }).passage);
-  }
-  return passages;
-}
-
-async function isInline(node: Accessible): Promise<boolean> {
-  return /^(inline|contents)/.test((await node.attributes()).get('display') ?? '');
-}
-
-/** `flows`: it reads on from the text before it. */
-async function pieceOf(
-  scene: Scene,
-  node: Accessible,
-): Promise<{ piece: Piece; flows: boolean } | undefined> {
-  const [role, children] = await Promise.all([node.role(), node.childCount()]);
-  const scrolled = (text: string): Piece => ({
-    text,
-    locate: async (start, end) => {
-      const clip = ENTRIES.has(role) ? node : (await framesOf(node))[0];
-      const rects = await textPiece(scene, node, text, clip).locate(start, end);
-      const inPdf = (await withRole(await node.lineage(), ['document frame'])).length > 0;
-      return inPdf ? rects.map((rect) => grown(rect, PDF_ERROR)) : rects;
-    },
-  });
-  if (role === 'static' && children === 0) return { piece: scrolled(await node.name()), flows: true };
-  if (role === 'combo box' && children > 0)
-    return { piece: wholePiece(scene, node, `${await node.text()} ${await chosenIn(node)}`), flows: false };
-  if (ENTRIES.has(role) && children === 0) {
-    const [text, lines] = await Promise.all([node.text(), node.has('multiLine')]);
-    if (text === '')
-      return {
-        piece: wholePiece(scene, node, (await node.live.attributes()).get('placeholder') ?? ''),
-        flows: false,
-      };
-    return { piece: lines ? scrolled(text) : wholePiece(scene, node, text), flows: !lines };
-  }
-  if (BOXES.has(role) && children === 0) {
-    return { piece: { text: await node.live.name(), locate: () => aroundBox(node) }, flows: false };
-  }
-  // A button with nothing but text in it has no children, and its name may not be that text.
-  if (children === 0 && role !== 'panel' && role !== 'password text') {
-    return { piece: wholePiece(scene, node, (await node.text()) || (await node.live.name())), flows: false };
-  }
-  return NAMED.has(role) ? { piece: wholePiece(scene, node, await node.name()), flows: false } : undefined;
-}
-
-/** Where the label of a check box or radio button can be. The tree gives its words and not its place. */
-async function aroundBox(box: Accessible): Promise<Rect[]> {
-  const [own, outer] = await Promise.all([box.extents(), box.parent().then((parent) => parent?.extents())]);
-  if (!own || !outer) return present(outer);
-  return present(
-    intersection(outer, { ...outer, y: own.y - LABEL_REACH, height: own.height + 2 * LABEL_REACH }),
-  );
 }

@@ -144,6 +144,10 @@ export async function framesOf(node: Accessible): Promise<Accessible[]> {
   return withRole(await node.cached.lineage(), ['document web']);
 }
 
+export async function addressOf(frame: Accessible): Promise<string> {
+  return (await frame.call<string>('Document.GetAttributeValue', 's', 'URI')) ?? '';
+}
+
 /** Points spread over what a frame shows, others in each round. The last object comes first: it is on top. */
 async function witnessesIn(frame: Accessible, area: Rect, round: number): Promise<Point[]> {
   // A search with a limit stops early, and the first few objects nearly always do.

@@ -3,9 +3,25 @@ import { PROXY_URL, WORKSPACE } from '../ports.ts';
 export const BROWSER_PROFILE = '/run/user/browser';
 export const BROWSER_POLICIES = '/etc/chromium/policies/managed';
 
+/** Where the sandbox sees the socket that deskhand reads pages through, and the script that connects to it. */
+export const PAGES_FOLDER = '/run/pages';
+
+// Chromium takes the DevTools protocol on descriptors 3 and 4. It is the side that connects, so nothing listens
+// that another program could drive it through, and unlike a pipe a socket cannot be opened again through /proc.
+export const CONNECT_PAGES = `use Socket; use POSIX 'dup2';
+$^F = 4;
+socket(my $pages, AF_UNIX, SOCK_STREAM, 0) or die;
+connect($pages, pack_sockaddr_un('${PAGES_FOLDER}/socket')) or die;
+dup2(fileno $pages, $_) for 3, 4;
+exec { $ARGV[0] } @ARGV;
+`;
+
 // Debian's wrapper script would add flags and extensions of the host's.
 export const BROWSER_COMMAND = [
+  ['/usr/bin/perl', `${PAGES_FOLDER}/connect.pl`],
   ['/usr/lib/chromium/chromium', `--user-data-dir=${BROWSER_PROFILE}`],
+  // The first flag alone would set `navigator.webdriver`, and sites would turn the browser away.
+  ['--remote-debugging-pipe', '--disable-blink-features=AutomationControlled'],
   ['--no-first-run', '--no-default-browser-check', '--hide-crash-restore-bubble', '--password-store=basic'],
   // Without the second flag, loopback addresses would skip the proxy.
   [`--proxy-server=${PROXY_URL}`, '--proxy-bypass-list=<-loopback>', '--disable-quic'],
@@ -35,7 +51,7 @@ export function browserPolicy(keepsLogins: boolean): Record<string, unknown> {
     // Only a browser that would restore its tabs keeps session cookies. A profile holds no tabs to restore.
     ...(keepsLogins && { RestoreOnStartup: 1 }),
     // The star leaves out the browser's own pages, and scripts typed as an address.
-    URLBlocklist: ['*', 'chrome://*', 'javascript://*', 'view-source:*'],
+    URLBlocklist: ['*', 'chrome://*', 'javascript://*', 'view-source:*', 'devtools://*'],
     URLAllowlist: [
       'http://*',
       'https://*',
@@ -53,7 +69,10 @@ export function browserPolicy(keepsLogins: boolean): Record<string, unknown> {
       'chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai',
     ],
     NewTabPageLocation: 'about:blank',
-    DeveloperToolsAvailability: 2,
+    // Forbidding the tools here would shut deskhand's own pipe too. `devtools://*` above keeps them from opening.
+    DeveloperToolsAvailability: 1,
+    // Otherwise a bar on every window warns of the flag that hides `navigator.webdriver`.
+    CommandLineFlagSecurityWarningsEnabled: false,
     ExtensionInstallBlocklist: ['*'],
     BrowserGuestModeEnabled: false,
     BrowserAddPersonEnabled: false,

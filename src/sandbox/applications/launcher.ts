@@ -3,7 +3,14 @@ import type { SandboxOptions } from '../ports.ts';
 import type { Scratch } from '../scratch.ts';
 import { AWAIT_BRIDGE, startSandbox } from '../sandbox.ts';
 import { whenUp } from '../service.ts';
-import { BROWSER_POLICIES, BROWSER_PROFILE, browserPolicy, browserTrust } from './browser.ts';
+import {
+  BROWSER_POLICIES,
+  BROWSER_PROFILE,
+  browserPolicy,
+  browserTrust,
+  CONNECT_PAGES,
+  PAGES_FOLDER,
+} from './browser.ts';
 import { APPLICATION_ENV, BUS_CONFIG, desktopEntries, SETTINGS_SERVICE, userSettings } from './settings.ts';
 
 // Each request is an id, a count and that many words, every one ended by a NUL, so no shell ever parses them.
@@ -30,6 +37,8 @@ export interface LauncherOptions {
 /** The sandbox that the applications run in. */
 export interface Launcher {
   readonly busSocket: string;
+  /** Each browser connects here as it starts. It does not start unless something listens. */
+  readonly pagesSocket: string;
   /** Resolves with the sandbox's first process, as the host counts, once it takes commands. */
   readonly up: Promise<number>;
   /** Resolves with the command's exit status, when it ends. */
@@ -41,6 +50,7 @@ export interface Launcher {
 
 export function startLauncher({ workspace, scratch, display, proxy, profile }: LauncherOptions): Launcher {
   const bus = scratch.folder('bus');
+  const pages = scratch.write('pages', { 'connect.pl': CONNECT_PAGES });
   scratch.write('settings/user', userSettings());
   const sandbox = startSandbox({
     command: ['bash', '-c', SCRIPT],
@@ -49,6 +59,7 @@ export function startLauncher({ workspace, scratch, display, proxy, profile }: L
     mounts: {
       ...display.mounts,
       '/run/bus': { path: bus, writable: true },
+      [PAGES_FOLDER]: { path: pages },
       '/run/settings': {
         path: scratch.write('settings', {
           'bus.conf': BUS_CONFIG,
@@ -79,6 +90,7 @@ export function startLauncher({ workspace, scratch, display, proxy, profile }: L
 
   return {
     busSocket: join(bus, 'socket'),
+    pagesSocket: join(pages, 'socket'),
     up,
     launch(command) {
       const id = String(++launched);

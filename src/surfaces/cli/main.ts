@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { codeOf } from '../../errors.ts';
 import { demoCommand } from './demo.ts';
@@ -12,6 +13,9 @@ import { serveCommand } from './serve.ts';
 import { runsCommand } from './runs.ts';
 import { runCommands } from './run.ts';
 import { workerCommand } from './worker.ts';
+
+// A picture's buffers are as large as the whole heap. By default V8 would collect everything for each picture.
+setFlagsFromString('--heap-growing-percent=300');
 
 // Each command's file only declares its flags. The code behind it is imported when it runs,
 // so that `--help` and `runs list` start at once.
