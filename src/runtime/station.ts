@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { IMAGE_LIMITS, viewOf } from '../actions/geometry.ts';
 import { createObserver } from '../desktop/accessibility/observer.ts';
 import { ActionError, EnvironmentError, UsageError } from '../errors.ts';
-import { APPLICATIONS, applicationOf } from '../sandbox/applications/list.ts';
+import { APPLICATIONS } from '../sandbox/applications/list.ts';
 import { startProxy } from '../sandbox/network/proxy.ts';
 import { sandboxUser } from '../sandbox/sandbox.ts';
 import { Scratch } from '../sandbox/scratch.ts';

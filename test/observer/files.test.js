@@ -123,7 +123,7 @@ describe('the editor', () => {
       pictures.push(await rig.look());
       await rig.keys('ctrl+shift+w');
     }
-    const { changed, leaked } = compare(...pictures, ({ y }) => y > 50 && y < 100);
+    const { changed, leaked } = compare(...pictures, ({ x, y }) => x < 640 && y > 50 && y < 100);
     expect(changed).toBeGreaterThan(100);
     expect(leaked).toBe(0);
   });

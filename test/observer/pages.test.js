@@ -98,6 +98,30 @@ describe('masks', () => {
     await expectCovered();
   });
 
+  test("cover the browser's complaint about an e-mail field, which quotes it", async () => {
+    const pictures = [];
+    for (const card of [CARD, OTHER_CARD]) {
+      await show(`<form><input type=email class=mark value="${card}"></form>`);
+      await rig.click(await rig.spot(MARK));
+      await rig.keys('Return');
+      pictures.push(await rig.look());
+    }
+    const { changed, leaked } = compare(...pictures, ({ y }) => y > 125 && y < 700);
+    expect(changed).toBeGreaterThan(100);
+    expect(leaked).toBe(0);
+  });
+
+  test('cover both pages of a split view', async () => {
+    await show(`${HIDDEN}<a class=mark href=/side>Side</a>`, { '/side': `${STYLE}<br><br><br>${HIDDEN}` });
+    await rig.click(await rig.spot(MARK), { button: 'right' });
+    for (let item = 0; item < 5 && !/split view/.test((await rig.focus()).control?.name); item++)
+      await rig.keys('Down');
+    await rig.keys('Return');
+    await expect.poll(() => rig.masks()).toHaveLength(2);
+    await expectCovered();
+    await rig.keys('ctrl+w');
+  });
+
   test('belong to the window and the tab in front', async () => {
     await show(HIDDEN);
     await rig.keys('ctrl+n');

@@ -38,7 +38,7 @@ export class Browser {
   /** A window's tab at `url`, or else the one in front. All of them, where twins cannot be told apart. */
   async tabs(window: WindowInfo, url?: string): Promise<Tab[]> {
     // A second start only hands its address to the first, and never answers.
-    const pipe = [...this.#pipes.values()].find((each) => each.running);
+    const pipe = [...this.#pipes.values()].findLast((each) => each.running);
     const listed = await pipe?.call<{ targetInfos: TargetInfo[] }>('Target.getTargets', {
       filter: [{ type: 'tab' }],
     });

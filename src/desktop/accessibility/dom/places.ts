@@ -6,7 +6,7 @@ import type { Box, Layout, Line } from './snapshot.ts';
 // A snapshot places whole lines and whole elements. These questions narrow a finding down. Their answers come in
 // other units, so each is used only as a share of a rectangle that the snapshot has too.
 
-/** Runs on a text node, in a world of its own, which the page's scripts can neither see nor change. */
+const COMPLAINS = `function () { return this.matches(':focus:invalid'); }`;
 const MEASURE = `function (length, ...ranges) {
   return this.length !== length ? [] : ranges.map(([start, end]) => {
     const range = new Range();
@@ -45,26 +45,11 @@ export async function partOfLine(
   [start, end]: [number, number],
 ): Promise<Rect> {
   if (box.text.slice(line.start, line.end).trim().length <= end - start) return line.rect;
-  const world = await session.call<{ executionContextId: number }>('Page.createIsolatedWorld', {
-    frameId: layout.frameId,
-    worldName: 'deskhand',
-  });
-  const node =
-    world &&
-    (await session.call<{ object: { objectId: string } }>('DOM.resolveNode', {
-      backendNodeId: layout.id(box.node),
-      executionContextId: world.executionContextId,
-    }));
-  if (!node) return line.rect;
-  const { objectId } = node.object;
-  const measured = await session.call<{ result: { value?: Rect[] } }>('Runtime.callFunctionOn', {
-    objectId,
-    functionDeclaration: MEASURE,
-    arguments: [box.text.length, [line.start, line.end], [start, end]].map((value) => ({ value })),
-    returnByValue: true,
-  });
-  void session.call('Runtime.releaseObject', { objectId });
-  const [whole, part] = measured?.result.value ?? [];
+  const ranges = [
+    [line.start, line.end],
+    [start, end],
+  ];
+  const [whole, part] = (await ask<Rect[]>(session, layout, box, MEASURE, box.text.length, ...ranges)) ?? [];
   return whole && part && intersection(whole, part) ? projected(part, whole, line.rect) : line.rect;
 }
 
@@ -101,6 +86,41 @@ export async function partOfArea(
 export async function insideOf(session: Session, layout: Layout, box: Box): Promise<Rect | undefined> {
   const edges = await edgesOf(session, layout.id(box.node));
   return edges && projected(edges.content, edges.border, box.rect);
+}
+
+/** Whether the browser's bubble that says why a field is not valid can be showing. */
+export async function mayComplain(session: Session, layout: Layout, box: Box): Promise<boolean | undefined> {
+  return ask<boolean>(session, layout, box, COMPLAINS);
+}
+
+/** Calls a function on a node, in a world of its own, which the page's scripts can neither see nor change. */
+async function ask<T>(
+  session: Session,
+  layout: Layout,
+  box: Box,
+  functionDeclaration: string,
+  ...values: unknown[]
+): Promise<T | undefined> {
+  const world = await session.call<{ executionContextId: number }>('Page.createIsolatedWorld', {
+    frameId: layout.frameId,
+    worldName: 'deskhand',
+  });
+  const node =
+    world &&
+    (await session.call<{ object: { objectId: string } }>('DOM.resolveNode', {
+      backendNodeId: layout.id(box.node),
+      executionContextId: world.executionContextId,
+    }));
+  if (!node) return undefined;
+  const { objectId } = node.object;
+  const answer = await session.call<{ result: { value?: T } }>('Runtime.callFunctionOn', {
+    objectId,
+    functionDeclaration,
+    arguments: values.map((value) => ({ value })),
+    returnByValue: true,
+  });
+  void session.call('Runtime.releaseObject', { objectId });
+  return answer?.result.value;
 }
 
 async function edgesOf(session: Session, backendNodeId: number) {

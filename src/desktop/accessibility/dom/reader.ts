@@ -1,9 +1,9 @@
-import { wholePixels, type Rect } from '../../../actions/geometry.ts';
+import { intersection, wholePixels, type Rect } from '../../../actions/geometry.ts';
 import { present, type Passage, type Piece } from '../passages.ts';
 import { grown } from '../rects.ts';
 import type { Tab } from './browser.ts';
 import type { Pipe, Session } from './pipe.ts';
-import { insideOf, partOfArea, partOfLine, projected } from './places.ts';
+import { insideOf, mayComplain, partOfArea, partOfLine, projected } from './places.ts';
 import { Layout, STYLES, type Box, type Snapshot } from './snapshot.ts';
 
 /** A frame inside a page holds up the picture no longer than this. */
@@ -15,6 +15,8 @@ const PLACE_MS = 500;
 const BEYOND = 200;
 /** In pixels. Trackers' frames are smaller, and show nothing. */
 const SMALLEST = 4;
+/** In pixels. How far above or below a field the browser's complaint about it can reach. */
+const BUBBLE = 160;
 const FRAMES = new Set(['iframe', 'frame', 'fencedframe', 'embed', 'object']);
 /** The kinds of `input` that do not draw their value. */
 const VALUE_UNSEEN = /^(password|checkbox|radio|range|color|image)$/i;
@@ -30,6 +32,7 @@ export class DomReader {
   /** Something shows that has no DOM to be read just now: a PDF, or a page that waits for the next one. */
   partial = false;
   readonly #until: number;
+  readonly #areas: Rect[] = [];
 
   constructor(until: number) {
     this.#until = until;
@@ -37,6 +40,7 @@ export class DomReader {
 
   /** Reads a tab that shows in `area` of the screen. */
   read({ pipe, page }: Tab, area: Rect): Promise<void> {
+    this.#areas.push(area);
     const place: Place = async (rect) => [wholePixels({ ...rect, x: area.x + rect.x, y: area.y + rect.y })];
     return this.#process(
       pipe,
@@ -76,6 +80,21 @@ export class DomReader {
     const shown = async (box: Box, rects: Rect[]) =>
       (await Promise.all(rects.flatMap((rect) => present(layout.clip(box.node, rect))).map(place))).flat();
     for (const passage of passagesOf(session, layout, boxes, shown)) this.passages.push(passage);
+
+    // The complaint about a bad e-mail address quotes it. It is in no snapshot, and can reach out of a frame.
+    for (const box of boxes) {
+      if (layout.name(box.node) !== 'input' || !/^email$/i.test(layout.attribute(box.node, 'type') ?? ''))
+        continue;
+      const locate = async () => {
+        if ((await promptly(session, mayComplain(session, layout, box))) === false) return [];
+        return (await shown(box, [box.rect])).flatMap((field) =>
+          this.#areas.flatMap((area) =>
+            present(intersection(area, { ...grown(field, BUBBLE), x: area.x, width: area.width })),
+          ),
+        );
+      };
+      this.passages.push([{ text: layout.value(box.node), locate }]);
+    }
 
     const frames = boxes.filter(({ node, rect }) => {
       const left = FRAMES.has(layout.name(node)) && layout.clip(node, rect);
