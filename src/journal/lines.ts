@@ -6,6 +6,7 @@ import { ifPresent } from './disk.ts';
 import { type Entry, type FirstEntry, JOURNAL_FORMAT, type LastEntry } from './entries.ts';
 import { JOURNAL_FILE, OWNER_FILE, runFolder, stagingFolder } from './layout.ts';
 import { isHeld, lastTouched } from './owner.ts';
+import { isWellFormed } from './shape.ts';
 
 /** What a journal's first and last lines say. */
 export interface Outline {
@@ -23,7 +24,9 @@ function damaged(folder: string, what: string): EnvironmentError {
 
 function entryOf(line: Buffer, folder: string, where: string): Entry {
   const parsed = parseLine(line);
-  if (!parsed) throw damaged(folder, `${where} is no entry`);
+  if (parsed?.type === 'start' && parsed.format !== JOURNAL_FORMAT)
+    throw new EnvironmentError(`The journal in ${folder} has a format that needs a newer deskhand.`);
+  if (!parsed || !isWellFormed(parsed)) throw damaged(folder, `${where} is no entry`);
   const { prev: _prev, sig: _sig, stored: _stored, ...entry } = parsed;
   return entry;
 }
@@ -48,9 +51,6 @@ export function outlineOf(folder: string): Outline {
     const [first, last] = [edgeLine(file, size, 'first'), edgeLine(file, size, 'last')];
     const start = first && entryOf(first, folder, 'the first line');
     if (start?.type !== 'start' || !last) throw damaged(folder, 'its start is missing');
-    if (start.format !== JOURNAL_FORMAT) {
-      throw new EnvironmentError(`The journal in ${folder} has a format that needs a newer deskhand.`);
-    }
     const entry = entryOf(last, folder, 'the last line');
     const end = entry.type === 'end' ? entry : undefined;
     return { folder, start, end, status: end?.status ?? (held ? 'running' : 'interrupted') };

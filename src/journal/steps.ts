@@ -82,7 +82,8 @@ export function inputText({ tool, input }: Pick<Step, 'tool' | 'input'>): string
   return Object.entries(input)
     .filter(([name, value]) => value !== null && !(name === 'action' && value === tool))
     .map(([name, value]) => {
-      if (name.endsWith('coordinate') && Array.isArray(value)) return `(${value.join(', ')})`;
+      if (name.endsWith('coordinate') && Array.isArray(value))
+        return `(${value.map((part) => JSON.stringify(part)).join(', ')})`;
       if (typeof value === 'string' && tool !== 'type' && ['text', 'target', 'command'].includes(name))
         return value;
       return `${name === 'text' ? '' : `${name}: `}${JSON.stringify(value)}`;

@@ -8,9 +8,11 @@ import { ifPresent, namesIn, pacer, sha256 } from './disk.ts';
 import { fingerprint, publicKeyFile, readPublicKey } from './keys.ts';
 import { findRun, HEAD_FILE, JOURNAL_FILE, OWNER_FILE, PICTURE_PATH, PICTURES, RUN_ID } from './layout.ts';
 import { isHeld } from './owner.ts';
+import { isWellFormed } from './shape.ts';
 
 export interface Problem {
-  kind: 'edited' | 'removed' | 'reordered' | 'added' | 'cut' | 'picture' | 'file' | 'key';
+  /** `lost` is a picture that a power cut may have kept from the disk. No crash explains the others. */
+  kind: 'edited' | 'removed' | 'reordered' | 'added' | 'cut' | 'picture' | 'lost' | 'file' | 'key';
   /** The line of journal.jsonl, counted from 1. Null where the damage is in no line. */
   line: number | null;
   /** The `seq` that belongs on that line. */
@@ -40,6 +42,9 @@ export interface VerifyOptions {
   entriesOnly?: boolean;
 }
 
+/** The wait before pictures are flushed, and time for a slow disk to do it. */
+const UNFLUSHED_MS = 10_000;
+
 interface Reading {
   folder: string;
   key: KeyObject;
@@ -67,14 +72,15 @@ export async function verifyFolder(folder: string, options: VerifyOptions = {}):
 
   const inChain = chainProblem(reading);
   const sound = entries.slice(0, inChain?.seq ?? undefined);
+  const inPictures = options.entriesOnly ? undefined : await pictureProblem(folder, sound);
+  const inLines = inChain ?? endProblem(reading, sealed);
   const problem =
-    (options.entriesOnly ? undefined : await pictureProblem(folder, sound)) ??
-    inChain ??
-    endProblem(reading, sealed) ??
+    (inPictures && !inLines && !sealed && !held ? asLoss(inPictures, entries) : inPictures) ??
+    inLines ??
     (options.entriesOnly || !sealed ? undefined : strayFile(reading));
   const [start, last] = [entries[0], lines.at(-1)];
   return {
-    runId: start?.type === 'start' ? start.runId : basename(folder),
+    runId: start?.type === 'start' && isWellFormed(start) ? start.runId : basename(folder),
     ok: !problem,
     state: problem ? 'damaged' : sealed ? 'sealed' : held ? 'running' : 'interrupted',
     entries: lines.length,
@@ -134,7 +140,7 @@ function chainProblem({ folder, key, lines, entries }: Reading): Problem | undef
   }
   if (!signed(bad) || !entry) {
     if (bad === 0 && start?.type === 'start' && start.key !== fingerprint(key) && !signed(1)) {
-      const named = oneLine(String(start.key), 20);
+      const named = oneLine(JSON.stringify(start.key) ?? 'none', 20);
       return at(
         0,
         'key',
@@ -162,6 +168,15 @@ async function pictureProblem(folder: string, entries: Reading['entries']): Prom
     }
   }
   return undefined;
+}
+
+/** In a run that crashed, the last pictures had not been flushed yet. */
+function asLoss(problem: Problem, entries: Reading['entries']): Problem {
+  const timeOf = (seq: number): number => Date.parse(entries.at(seq)?.time ?? '');
+  if (!(timeOf(-1) - timeOf(problem.seq ?? 0) <= UNFLUSHED_MS)) return problem;
+  const why =
+    "It is from the run's last seconds, so a power cut can explain that. Every entry is as it was written.";
+  return { ...problem, kind: 'lost', message: `${problem.message} ${why}` };
 }
 
 function endProblem({ key, lines, rest, head }: Reading, sealed: boolean): Problem | undefined {

@@ -1,7 +1,9 @@
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { UsageError } from '../errors.ts';
 import { makePrivateFolder, syncPaths } from './disk.ts';
 import { JOURNAL_FORMAT, type StartEntry } from './entries.ts';
+import { requireCopyable } from './history/limit.ts';
 import { Store } from './history/store.ts';
 import { fingerprint, signingKey } from './keys.ts';
 import { HEAD_FILE, newRunId, OWNER_FILE, PICTURES, runFolder, runsFolder, stagingFolder } from './layout.ts';
@@ -23,6 +25,7 @@ export async function startJournal({
   let release: (() => void) | undefined;
   let log: Log | undefined;
   try {
+    if (!store.newestId()) await requireCopyable(start.workspace);
     makePrivateFolder(runsFolder());
     makePrivateFolder(join(staged, PICTURES));
     release = hold(join(staged, OWNER_FILE));
@@ -59,6 +62,6 @@ export async function startJournal({
       // Half a copy of a large workspace may be what filled the disk. If this fails too, a prune does it.
       await import('./history/sweep.ts').then(({ sweep }) => sweep(store)).catch(() => {});
     }
-    throw cannotWrite(folder, error);
+    throw error instanceof UsageError ? error : cannotWrite(folder, error);
   }
 }

@@ -2,11 +2,13 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { beforeEach, expect, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { diffsOf } from '../../src/journal/diffs.ts';
 import { scan } from '../../src/journal/history/scan.ts';
 import { showRun } from '../../src/journal/read.ts';
 import { undoRun } from '../../src/journal/undo.ts';
+import { claimWorkspace } from '../../src/runtime/claim.ts';
+import { undoAlone } from '../../src/runtime/undo.ts';
 import { folder } from '../support/files.js';
 import { begin, DONE, newHome, record, runElsewhere, stateOf, storedObjects } from './support.js';
 
@@ -228,4 +230,91 @@ test('does not take what was written after a run died for its work', async () =>
     status: 'refused',
     conflicts: [{ path: 'notes.txt' }],
   });
+});
+
+/** Kills a run, and dates its last sign of life so that all until now is in time and all from now on is late. */
+async function killAfter(work) {
+  const killed = await runElsewhere(workspace);
+  work();
+  await killed.kill();
+  const deadBy = Date.now() + 5;
+  for (const name of ['owner', 'journal.jsonl'])
+    fs.utimesSync(join(killed.folder, name), 0, (deadBy - 1250) / 1000);
+  await expect.poll(() => Date.now()).toBeGreaterThan(deadBy + 30);
+  return killed.runId;
+}
+
+test.for([false, true])(
+  'does not take what was deleted or moved after a run died for its work (a next run: %s)',
+  async (next) => {
+    const photos = folder({ 'photos/cat.jpg': 'cat' });
+    fs.mkdirSync(at('other'));
+    write('other/gone.txt', 'gone');
+    const runId = await killAfter(() => remove('other/gone.txt'));
+    remove('old.txt');
+    fs.renameSync(at('sub'), at('renamed'));
+    fs.renameSync(join(photos, 'photos'), at('photos'));
+    if (next) await run();
+    const theirs = stateOf(workspace);
+
+    expect((await showRun(runId)).files).toEqual([{ path: 'other/gone.txt', change: 'deleted' }]);
+    expect((await undoRun(runId)).status).toBe('refused');
+    await undoRun(runId, { conflicts: 'skip' });
+    expect(stateOf(workspace)).toEqual({ ...theirs, 'other/gone.txt': expect.any(String) });
+  },
+);
+
+/** Root can read any folder, so there the test goes on as an ordinary user. */
+function asOrdinaryUser() {
+  if (process.getuid() !== 0) return;
+  execFileSync('chown', ['-R', '4321', process.env.DESKHAND_TEST_SCRATCH]);
+  process.seteuid(4321);
+  onTestFinished(() => process.seteuid(0));
+}
+
+test.for([0o000, 0o444])('touches nothing in a folder that the run closed with mode %i', async (mode) => {
+  asOrdinaryUser();
+  const before = stateOf(workspace);
+  const { runId, files } = await run(() => {
+    write('sub/deep.txt', 'by the run');
+    fs.chmodSync(at('sub'), mode);
+  });
+
+  expect(files.map(({ path }) => path)).toEqual(['sub']);
+  expect(await undoRun(runId, { conflicts: 'overwrite' })).toMatchObject({
+    status: 'unchanged',
+    conflicts: [{ path: 'sub', reason: expect.stringContaining('chmod') }, { path: 'sub/deep.txt' }],
+  });
+  fs.chmodSync(at('sub'), 0o700);
+  await undoRun(runId, { conflicts: 'overwrite' });
+  expect(stateOf(workspace)).toEqual(before);
+});
+
+test('does not take the files in a folder that the run opened for new ones', async () => {
+  asOrdinaryUser();
+  fs.chmodSync(at('sub'), 0);
+  const { runId } = await run(() => fs.chmodSync(at('sub'), 0o755));
+
+  await undoRun(runId, { conflicts: 'overwrite' });
+  expect(read('sub/deep.txt')).toBe('deep\n');
+});
+
+test('refuses a workspace that is too large to copy, and copies none of it', async () => {
+  vi.stubEnv('DESKHAND_MAX_WORKSPACE', '10B');
+  onTestFinished(() => vi.unstubAllEnvs());
+
+  await expect(run()).rejects.toMatchObject({
+    name: 'UsageError',
+    message: expect.stringContaining('over 10 B'),
+  });
+  expect(fs.existsSync(join(process.env.DESKHAND_HOME, 'history'))).toBe(false);
+});
+
+test('undoes nothing while a desktop has a folder inside the workspace', async () => {
+  const { runId } = await run(() => remove('sub/deep.txt'));
+  const release = await claimWorkspace(at('sub'));
+
+  await expect(undoAlone(runId, {})).rejects.toThrow('overlaps');
+  release();
+  expect((await undoAlone(runId, {})).status).toBe('undone');
 });

@@ -11,7 +11,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { verifyFolder, verifyRun } from '../../src/journal/verify.ts';
 import { folder } from '../support/files.js';
 import { begin, DONE, newHome, record, runElsewhere, takeSteps } from './support.js';
@@ -141,6 +141,24 @@ test('accepts a run that is going on, and one that crashed while it was being se
   await journal.end(DONE);
   const result = await verifyChanged((at) => writeFileSync(join(at, 'head'), head), journal.folder);
   expect(result).toMatchObject({ ok: true, state: 'sealed' });
+});
+
+test('tells the last pictures of a crashed run, which a power cut can lose, from earlier ones', async () => {
+  vi.useFakeTimers({ toFake: ['Date'] });
+  const journal = await begin();
+  await takeSteps(journal, 1);
+  vi.setSystemTime(Date.now() + 60_000);
+  await takeSteps(journal, 2);
+  vi.useRealTimers();
+  const afterCrash = (seq) =>
+    verifyChanged((at) => {
+      rmSync(join(at, 'owner'));
+      truncateSync(pictureOf(at, seq));
+    }, journal.folder);
+
+  expect(await afterCrash(6)).toMatchObject({ ok: false, problem: { kind: 'lost', seq: 6 } });
+  expect(await afterCrash(2)).toMatchObject({ ok: false, problem: { kind: 'picture', seq: 2 } });
+  await journal.end(DONE);
 });
 
 test("finds a whole run put in another's place", async () => {

@@ -1,18 +1,18 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { EnvironmentError } from '../../errors.ts';
 import { idPrefixAt, runFolder, runIds } from '../layout.ts';
 import { lastSignOfLife, type Outline, outlineOf } from '../lines.ts';
 import { HEARTBEAT_MS } from '../owner.ts';
 import { scan } from './scan.ts';
 import { Store } from './store.ts';
-import { type Difference, differences, type Tree } from './tree.ts';
+import { type Difference, differences, foldersAbove, inodeOf, type Tree } from './tree.ts';
 
 export interface Changes {
   store: Store;
   before: Tree;
   /** What the run did. */
   made: Difference[];
-  /** In a run that was cut off: files changed after it died, and perhaps by the run before that. */
+  /** In a run that was cut off: what may have been changed by it, or by someone after it died. */
   doubtful: Difference[];
   /** True where the later state is the workspace itself, whose bytes the store may not hold. */
   live: boolean;
@@ -35,24 +35,49 @@ export async function changesOf({ folder, start, end, status }: Outline): Promis
   // No snapshot marks the end. The nearest thing is the next run's first one, or else the workspace now.
   const lastAlive = lastSignOfLife(folder);
   const next = status === 'running' ? undefined : snapshotAfter(store, start.runId, lastAlive);
-  const after = next ?? (existsSync(start.workspace) ? await scan(start.workspace, before) : before);
+  const later = next ?? (await present(start.workspace, before));
   const deadBy = status === 'running' ? Infinity : lastAlive + HEARTBEAT_MS * 1.25;
-  // A folder's time moves with every name in it, so it says nothing of who made the folder.
-  const isLate = ({ after: item }: Difference): boolean =>
-    !!item && item.kind !== 'folder' && item.changedAt > deadBy;
-  const found = differences(before, after);
-  return {
-    store,
-    before,
-    made: found.filter((difference) => !isLate(difference)),
-    doubtful: found.filter((difference) => isLate(difference) && difference.before),
-    live: !next,
-  };
+  const found = differences(before, later.tree);
+  const by = (author: Author): Difference[] =>
+    found.filter((difference) => authorOf(difference, before, later, deadBy) === author);
+  return { store, before, made: by('run'), doubtful: by('either'), live: !next };
 }
 
-function snapshotAfter(store: Store, runId: string, time: number): Tree | undefined {
+interface Later {
+  tree: Tree;
+  /** The change time of the workspace's own folder. */
+  changedAt: number;
+}
+
+type Author = 'run' | 'other' | 'either';
+
+function authorOf(
+  { path, before: was, after: is }: Difference,
+  before: Tree,
+  later: Later,
+  deadBy: number,
+): Author {
+  const above = foldersAbove(path).flatMap((name) => {
+    const item = later.tree.get(name);
+    return item ? [{ item, isNew: inodeOf(item) !== inodeOf(before.get(name)) }] : [];
+  });
+  // A folder's time moves with every name in it, so a late one may still be the run's.
+  if (is && is.changedAt > deadBy) return was || is.kind === 'folder' ? 'either' : 'other';
+  // What is deleted leaves only the time of the folder that held it.
+  if (!is && (above[0]?.item ?? later).changedAt > deadBy) return 'either';
+  // A folder that is renamed or moved in brings its files along with their old times.
+  return above.some(({ item, isNew }) => isNew && item.changedAt > deadBy) ? 'either' : 'run';
+}
+
+async function present(workspace: string, before: Tree): Promise<Later> {
+  if (!existsSync(workspace)) return { tree: before, changedAt: 0 };
+  return { tree: await scan(workspace, before), changedAt: statSync(workspace).ctimeMs };
+}
+
+function snapshotAfter(store: Store, runId: string, time: number): Later | undefined {
   const since = idPrefixAt(new Date(time));
   const next = runIds(store.claims).find((id) => id > runId && id >= since && existsSync(runFolder(id)));
   const snapshot = next && outlineOf(runFolder(next)).start.snapshot;
-  return snapshot ? store.load(snapshot.id) : undefined;
+  if (!snapshot) return undefined;
+  return { tree: store.load(snapshot.id), changedAt: store.coverOf(snapshot.id).changedAt };
 }

@@ -1,4 +1,4 @@
-import { closeSync, constants, openSync } from 'node:fs';
+import { closeSync, constants, lstatSync, openSync } from 'node:fs';
 import { bytesOf } from './tree.ts';
 
 // An application may still be running, and can put a link in a folder's place at any moment. So every name
@@ -13,8 +13,17 @@ export function openWorkspace(workspace: string): number {
   return openSync(workspace, constants.O_RDONLY | constants.O_DIRECTORY);
 }
 
+/** Throws also for a folder that may be listed but not entered. */
 export function openFolder(parent: number, name: string): number {
-  return openSync(within(parent, name), constants.O_RDONLY | constants.O_DIRECTORY | constants.O_NOFOLLOW);
+  const flags = constants.O_RDONLY | constants.O_DIRECTORY | constants.O_NOFOLLOW;
+  const folder = openSync(within(parent, name), flags);
+  try {
+    lstatSync(within(folder));
+    return folder;
+  } catch (error) {
+    closeSync(folder);
+    throw error;
+  }
 }
 
 /** Without O_NONBLOCK, a pipe in the file's place would hang the process. */

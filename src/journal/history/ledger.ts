@@ -36,7 +36,8 @@ export class Ledger {
     if (before > 0 && before + by > 0) return;
     this.bytes += by * (statSync(this.#store.path(hash), { throwIfNoEntry: false })?.size ?? 0);
     try {
-      if (level === 'snapshot') for (const page of this.#store.pagesOf(hash)) this.#count('page', page, by);
+      if (level === 'snapshot')
+        for (const page of this.#store.coverOf(hash).pages) this.#count('page', page, by);
       if (level === 'page') {
         for (const [, item] of this.#store.itemsOf(hash))
           if (item.kind === 'file') this.#count('file', item.content, by);

@@ -1,5 +1,5 @@
 import type { Changes } from './changes.ts';
-import { type Difference, differences, readable, same, type Tree } from './tree.ts';
+import { type Difference, differences, isHidden, parentOf, readable, same, type Tree } from './tree.ts';
 
 export interface Conflict {
   path: string;
@@ -13,9 +13,7 @@ export interface Plan {
   conflicts: Conflict[];
 }
 
-function parentOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
-}
+const CLOSED = 'it is a folder that cannot be read, or lies in one: allow that with "chmod u+rwx" first';
 
 /** How to take `changes` back in a workspace that is `now`. With `force`, later changes give way. */
 export function planUndo({ before, made, doubtful }: Changes, now: Tree, force: boolean): Plan {
@@ -34,7 +32,7 @@ export function planUndo({ before, made, doubtful }: Changes, now: Tree, force: 
     if (wanted && wanted.kind !== 'folder' && inhabitants.get(path))
       return 'it is a folder with newer files now';
     if (force) return undefined;
-    if (inDoubt.has(difference)) return 'it was changed after the run was cut off';
+    if (inDoubt.has(difference)) return 'someone may have changed it after the run was cut off';
     if (!same(found, after)) return found ? 'it was changed after the run' : 'it was deleted after the run';
     return found?.kind === 'opaque' && found.size > 0
       ? 'no copy can be kept of what is there now'
@@ -44,7 +42,13 @@ export function planUndo({ before, made, doubtful }: Changes, now: Tree, force: 
   // Deepest first, so that a folder is judged once it is known what stays in it.
   const restore: Difference[] = [];
   for (const difference of [...made, ...doubtful].sort((a, b) => (a.path < b.path ? 1 : -1))) {
-    const { path, before: wanted } = difference;
+    const { path, before: wanted, hidden } = difference;
+    // It may have been there all along. Its folder, of which no copy was kept, is the conflict.
+    if (hidden === 'before') continue;
+    if (now.get(path)?.closed || isHidden(now, path)) {
+      conflicts.push({ path: readable(path), reason: CLOSED });
+      continue;
+    }
     // A folder that the run made stays for as long as someone keeps something in it.
     if (same(now.get(path), wanted) || (!wanted && inhabitants.get(path))) continue;
     const reason = objection(difference);

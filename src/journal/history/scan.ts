@@ -71,7 +71,8 @@ async function leaf(path: Buffer, stats: Stats, known: Item | undefined, read: R
       closeSync(file);
     }
   }
-  return { kind: 'opaque', content: `${stats.size}:${stats.mtimeMs}`, ...facts };
+  const closed = stats.isDirectory();
+  return { kind: 'opaque', content: `${stats.size}:${stats.mtimeMs}`, ...facts, ...(closed && { closed }) };
 }
 
 function factsOf(stats: Stats): Omit<Item, 'kind' | 'content'> {

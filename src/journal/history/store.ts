@@ -28,6 +28,13 @@ export function historyFolder(): string {
   return join(homeFolder(), 'history');
 }
 
+interface Cover {
+  format: number;
+  pages: string[];
+  /** The change time of the workspace's own folder, which no page lists. */
+  changedAt: number;
+}
+
 export interface Snapshot {
   note: SnapshotNote;
   tree: Tree;
@@ -88,14 +95,11 @@ export class Store {
     );
   }
 
-  pagesOf(snapshot: string): string[] {
-    const { format, pages } = JSON.parse(this.read(snapshot).toString()) as {
-      format: number;
-      pages: string[];
-    };
-    if (format !== SNAPSHOT_FORMAT)
-      throw new EnvironmentError(`Snapshot format ${format} needs a newer deskhand.`);
-    return pages;
+  coverOf(snapshot: string): Cover {
+    const cover = JSON.parse(this.read(snapshot).toString()) as Cover;
+    if (cover.format !== SNAPSHOT_FORMAT)
+      throw new EnvironmentError(`Snapshot format ${cover.format} needs a newer deskhand.`);
+    return cover;
   }
 
   itemsOf(page: string): [string, Item][] {
@@ -103,7 +107,7 @@ export class Store {
   }
 
   load(snapshot: string): Tree {
-    return new Map(this.pagesOf(snapshot).flatMap((page) => this.itemsOf(page)));
+    return new Map(this.coverOf(snapshot).pages.flatMap((page) => this.itemsOf(page)));
   }
 
   /** `known` is an earlier snapshot of this store. */
@@ -125,7 +129,8 @@ export class Store {
       }
     }
     pages.push(this.#keep(JSON.stringify(page), added));
-    const id = this.#keep(JSON.stringify({ format: SNAPSHOT_FORMAT, pages }), added);
+    const cover: Cover = { format: SNAPSHOT_FORMAT, pages, changedAt: statSync(workspace).ctimeMs };
+    const id = this.#keep(JSON.stringify(cover), added);
     const durable = syncPaths(added.length > 0 ? [...added, this.objects] : []).then(() => {
       if (this.newestId() !== id) replaceFile(this.latest, id);
     });

@@ -16,10 +16,16 @@ export interface Item {
   stamp: string;
   /** The file was read so soon after a write that the clock is too coarse to promise that. */
   fresh?: true;
+  /** An opaque folder. What it holds is unknown, which is not the same as absent. */
+  closed?: true;
 }
 
 export function stampOf({ ino, size, mtimeMs }: Stats): string {
   return `${ino}:${size}:${mtimeMs}`;
+}
+
+export function inodeOf(item: Item | undefined): string | undefined {
+  return item?.stamp.split(':')[0];
 }
 
 /**
@@ -32,6 +38,8 @@ export interface Difference {
   path: string;
   before: Item | undefined;
   after: Item | undefined;
+  /** It lay in a folder that could not be read on this side, so it may not differ at all. */
+  hidden?: 'before' | 'after';
 }
 
 export function bytesOf(path: string): Buffer {
@@ -46,18 +54,38 @@ export function same(a: Item | undefined, b: Item | undefined): boolean {
   return a?.kind === b?.kind && a?.mode === b?.mode && a?.content === b?.content;
 }
 
+/** Empty for a name in the workspace itself. */
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}
+
+/** The folders that hold `path`, nearest first, without the workspace itself. */
+export function foldersAbove(path: string): string[] {
+  const parent = parentOf(path);
+  return parent ? [parent, ...foldersAbove(parent)] : [];
+}
+
+export function isHidden(tree: Tree, path: string): boolean {
+  return !tree.has(path) && foldersAbove(path).some((folder) => tree.get(folder)?.closed);
+}
+
 /** Sorted, so a folder comes before what it holds. */
 export function differences(before: Tree, after: Tree): Difference[] {
   return [...new Set([...before.keys(), ...after.keys()])]
     .filter((path) => !same(before.get(path), after.get(path)))
     .sort()
-    .map((path) => ({ path, before: before.get(path), after: after.get(path) }));
+    .map((path) => ({
+      path,
+      before: before.get(path),
+      after: after.get(path),
+      hidden: isHidden(before, path) ? 'before' : isHidden(after, path) ? 'after' : undefined,
+    }));
 }
 
 /** Undefined where only a folder differs: folders are restored, but not listed. */
-export function fileChange({ path, before, after }: Difference): FileChange | undefined {
+export function fileChange({ path, before, after, hidden }: Difference): FileChange | undefined {
   const [was, is] = [before, after].map((item) => item !== undefined && item.kind !== 'folder');
-  if (!was && !is) return undefined;
+  if (hidden || (!was && !is)) return undefined;
   return { path: readable(path), change: was && is ? 'changed' : is ? 'added' : 'deleted' };
 }
 

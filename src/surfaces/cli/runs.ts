@@ -1,13 +1,9 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
+import { wholeNumber } from './loop-flags.ts';
 
 const RUN = 'a run\'s id, a unique start of it, its last eight characters, or "last"';
 const STATUSES = ['done', 'failed', 'stopped', 'interrupted', 'running', 'damaged'];
 const SURFACES = ['run', 'exec', 'mcp', 'http', 'sdk', 'replay', 'undo'];
-
-function positive(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
-  return Number(text);
-}
 
 export function runsCommand(program: Command): void {
   const runs = program
@@ -22,7 +18,7 @@ export function runsCommand(program: Command): void {
     .option('--workspace <dir>', 'only runs in this workspace')
     .option('--since <when>', 'only runs since a date, or an age such as 12h or 7d')
     .option('--search <text>', 'only runs whose task holds this text')
-    .option('--limit <n>', 'at most this many (default: 30, or all with --json)', positive)
+    .option('--limit <n>', 'at most this many (default: 30, or all with --json)', wholeNumber)
     .option('--json', 'print an array of objects')
     .action(async (flags) => (await import('./runs/list.ts')).list(flags));
 

@@ -1,4 +1,5 @@
-import { type Undone, undoRun } from '../../../journal/undo.ts';
+import type { Undone } from '../../../journal/undo.ts';
+import { undoAlone } from '../../../runtime/undo.ts';
 import { oneLine } from '../../../text.ts';
 import { EXIT } from '../failure.ts';
 import { fileLine, printJson, WHOLE } from './print.ts';
@@ -11,7 +12,7 @@ interface Flags {
 }
 
 export async function undo(run: string, { dryRun, skipChanged, force, json }: Flags): Promise<void> {
-  const result = await undoRun(run, {
+  const result = await undoAlone(run, {
     dryRun,
     conflicts: force ? 'overwrite' : skipChanged ? 'skip' : 'refuse',
   });

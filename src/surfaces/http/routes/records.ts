@@ -4,8 +4,8 @@ import { exportRun } from '../../../journal/export.ts';
 import { findRun, PICTURES } from '../../../journal/layout.ts';
 import { outlineOf } from '../../../journal/lines.ts';
 import { readPicture } from '../../../journal/read.ts';
-import { undoRun } from '../../../journal/undo.ts';
 import { verifyFolder } from '../../../journal/verify.ts';
+import { undoAlone } from '../../../runtime/undo.ts';
 import { route } from '../route.ts';
 import * as schemas from '../schemas.ts';
 
@@ -58,7 +58,7 @@ export const RECORD_ROUTES = [
       await host?.jobs.settled();
       // An editor that still has the file open would save the changes again.
       if (!body.dryRun) await host?.places.vacate(outlineOf(findRun(id)).start.workspace);
-      return undoRun(id, body);
+      return undoAlone(id, body);
     },
   }),
 ];
