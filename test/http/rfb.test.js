@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { InputFilter } from '../../src/service/rfb.ts';
 import { Viewers } from '../../src/service/viewers.ts';
+import { runs } from '../support/fuzz.js';
 import { bytes, rfb } from './support.js';
 
 const byte = fc.nat(255);
@@ -31,6 +32,31 @@ test('passes the same messages however the stream is cut, and input only for the
         Buffer.concat([rfb.greeting, ...expected.map(({ message }) => message)]),
       );
     }),
+  );
+});
+
+test('passes nothing but whole, known messages, whatever bytes a viewer sends', () => {
+  const chunk = fc.array(fc.oneof(fc.constantFrom(0, 0, 0, 2, 3, 4, 5, 6, 150, 248, 251, 255), byte), {
+    maxLength: 24,
+  });
+  fc.assert(
+    fc.property(fc.array(chunk), (chunks) => {
+      // A second filter reads the stream as the server would, and is asked about any input in it.
+      const asked = vi.fn();
+      const [filter, server] = [new InputFilter(() => false), new InputFilter(asked)];
+      for (const sent of [rfb.greeting, ...chunks]) {
+        let passed;
+        try {
+          passed = filter.pass(Buffer.from(sent));
+        } catch (error) {
+          expect(error.message).toMatch(/type \d+ is not known/);
+          break;
+        }
+        expect(server.pass(passed)).toEqual(passed);
+      }
+      expect(asked).not.toHaveBeenCalled();
+    }),
+    runs(500),
   );
 });
 
