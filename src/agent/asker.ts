@@ -48,7 +48,7 @@ export class Asker {
     for (let attempt = 1; ; attempt++) {
       signal.throwIfAborted();
       this.#requireBudget();
-      const outcome = await this.#attempt(request, quiet);
+      const outcome = await this.#attempt(request, quiet, attempt === 1 && this.#turns > 0);
       if ('content' in outcome) return outcome;
 
       const backoff = Math.min(LONGEST_BACKOFF_MS, 250 * 2 ** attempt) * (1 - Math.random() / 4);
@@ -74,7 +74,11 @@ export class Asker {
       throw new Halt({ source: 'limit', reason: `The budget of $${maxCost} is spent (--max-cost).` });
   }
 
-  async #attempt(request: BetaMessageStreamParams, quiet: boolean): Promise<Reply | Passing> {
+  async #attempt(
+    request: BetaMessageStreamParams,
+    quiet: boolean,
+    mayRenew: boolean,
+  ): Promise<Reply | Passing> {
     const { client, model, emit, signal } = this.#options;
     const started = performance.now();
     const stream = client.beta.messages.stream(request, { signal });
@@ -101,7 +105,7 @@ export class Asker {
       emit({ type: 'turn', requestId: requestId ?? null, stopReason, usage, costUsd, durationMs });
     }
     signal.throwIfAborted();
-    if (!message) return diagnose(outcome.error, model, Boolean(stream.response));
+    if (!message) return diagnose(outcome.error, model, { connected: Boolean(stream.response), mayRenew });
     // The API sends blank text now and then, but takes none back.
     const content = message.content.filter((block) => block.type !== 'text' || block.text.trim()) as Block[];
     const tokens = inputTokens(usage) + usage.output_tokens;

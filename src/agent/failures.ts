@@ -19,8 +19,15 @@ export interface Passing {
   unreachable?: true;
 }
 
+interface Circumstances {
+  /** The reply had begun. */
+  connected: boolean;
+  /** The credentials worked for the request before. After a 401, the SDK fetches a new token. */
+  mayRenew: boolean;
+}
+
 /** Says why a request is worth sending again, or throws what the operator should be told. */
-export function diagnose(error: unknown, model: Model, connected: boolean): Passing {
+export function diagnose(error: unknown, model: Model, { connected, mayRenew }: Circumstances): Passing {
   const words = oneLine((error instanceof APIError && error.apiMessage) || messageOf(error), 500);
   if (connected) return { reason: `The reply broke off: ${words}` };
   const { platform, id } = model;
@@ -38,12 +45,14 @@ export function diagnose(error: unknown, model: Model, connected: boolean): Pass
       : '';
     throw new Rejected(`The API rejected the request ${said}${hint}`);
   }
+  if (status === 401 && mayRenew) return { reason: `The credentials may have expired ${said}` };
   if (status === 401)
     throw new EnvironmentError(`The API refused the credentials ${said} ${SET_UP[platform]}`);
   if (status === 404)
     throw new UsageError(`There is no model "${id}" at this API. Check --model. It says ${said}`);
   const passing = [408, 409, 429].includes(status) || status >= 500;
-  if (!passing || headers?.get('x-should-retry') === 'false')
+  const advice = headers?.get('x-should-retry');
+  if (advice === 'false' || !(passing || advice === 'true'))
     throw new EnvironmentError(`The API refused the request ${said}`);
   const what =
     status === 429

@@ -2,15 +2,17 @@ import { UsageError } from '../errors.ts';
 
 const BLOCK = /(<robot_credentials\b[^>]{0,200}>)(.*?)(?=<\/robot_credentials\s*>|$)/gis;
 const LABEL = String.raw`(?:pass(?:word|phrase|code|wd)?|pwd?|pin|t?otp|secret|token|(?:api[ _-]?)?key)`;
-const NEXT_LABEL = String.raw`[,;]?[ \t]+(?:user(?:name)?|login|e-?mail|url|site|host)[ \t]*[:=]`;
+const NEXT_LABEL = String.raw`[,;]?[ \t]{1,20}(?:user(?:name)?|login|e-?mail|url|site|host)[ \t]*[:=]`;
 
-/** `<password>…</password>`, or `password: …` with the value in quotes or up to the end of its line. */
-const PASSWORD = new RegExp(
-  String.raw`(<${LABEL}>\s*)([^\n]*?)(?=\s*</${LABEL}>)|` +
-    String.raw`((?<![a-z{])${LABEL}["']?[ \t]*[:=]\s*)(?:(["'])([^\r\n]*?)\4(?=[\s,;}]|$)|([^\r\n]*?)(?=${NEXT_LABEL}|[ \t]*(?:[\r\n]|$)))`,
-  'gi',
-);
+/** `<password>…</password>`, also as `<db_password kind="…">`. */
+const ELEMENT = String.raw`(?<tag><(?<name>(?:[\w-]{0,40}[_-])?${LABEL})(?:\s[^<>]{0,200})?>)(?<tagged>[^]*?)(?=</\k<name>\s*>)`;
+/** `password: `, also with its name in quotes or in Markdown's bold. */
+const NAMED = String.raw`(?<label>(?<![a-z{])(?:\*\*${LABEL}(?::\*\*|\*\*:)|${LABEL}["']?[ \t]*[:=])\s*)`;
+/** In quotes, or else up to the end of its line. */
+const VALUE = String.raw`(?<open>["'\x60“‘])(?<quoted>[^\r\n]*?)(?<close>\k<open>|[”’])(?=[\s,;}]|$)|(?<bare>[^\r\n]*?)(?=${NEXT_LABEL}|[\r\n]|$)`;
+const PASSWORD = new RegExp(`${ELEMENT}|${NAMED}(?:${VALUE})`, 'gi');
 const MOST_CHARACTERS = 4000;
+const MOST_PASSWORDS = 100;
 const PLACEHOLDER = /\{\{secret:\w+\}\}/;
 
 /**
@@ -20,6 +22,8 @@ const PLACEHOLDER = /\{\{secret:\w+\}\}/;
 export function liftPasswords(text: string, found: Map<string, string>): string {
   const lift = (value: string): string => {
     if (!value || PLACEHOLDER.test(value)) return value;
+    if (found.size >= MOST_PASSWORDS)
+      throw new UsageError(`<robot_credentials> holds over ${MOST_PASSWORDS} passwords.`);
     const known = [...found].find(([, each]) => each === value)?.[0];
     const name = known ?? (found.size ? `ROBOT_PASSWORD_${found.size + 1}` : 'ROBOT_PASSWORD');
     found.set(name, value);
@@ -30,11 +34,25 @@ export function liftPasswords(text: string, found: Map<string, string>): string 
       throw new UsageError(
         `<robot_credentials> holds over ${MOST_CHARACTERS} characters. Is its end tag missing?`,
       );
-    const lifted = body.replace(
-      PASSWORD,
-      (_match, tag?: string, tagged?: string, label?: string, quote = '', quoted?: string, bare?: string) =>
-        `${tag ?? label}${quote}${lift(tagged ?? quoted ?? bare ?? '')}${quote}`,
-    );
+    const lifted = body.replace(PASSWORD, (...match: unknown[]) => {
+      const {
+        tag,
+        tagged,
+        label = '',
+        open = '',
+        quoted,
+        close = '',
+        bare = '',
+      } = match.at(-1) as Record<string, string | undefined>;
+      const value = quoted ?? (tagged ?? bare).trim();
+      // In JSON or XML these stand for other characters, and a wrong password can lock an account.
+      if (tag ? /&#?\w+;|^<!\[CDATA/.test(value) : label.includes('"') && value.includes('\\'))
+        throw new UsageError(
+          'A password in <robot_credentials> holds an escape, so it can be read in two ways. Write it as it ' +
+            'is typed, on a line of its own after "password: ", or use --secret.',
+        );
+      return (tag ?? label) + open + (quoted ?? tagged ?? bare).replace(value, lift) + close;
+    });
     if (PLACEHOLDER.test(lifted)) return opening + lifted;
     throw new UsageError(
       'No password can be made out in <robot_credentials>, so it cannot be kept from the model and the ' +

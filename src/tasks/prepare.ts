@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import type { ZodType } from 'zod';
 import { EDITOR_TOOL } from '../actions/parse.ts';
 import type { Block } from '../agent/events.ts';
 import { NO_HISTORY, type History } from '../agent/history.ts';
@@ -15,7 +14,7 @@ import type { DesktopOptions, Driver } from '../runtime/options.ts';
 import { liftPasswords } from './credentials.ts';
 import { exampleBlocks } from './examples.ts';
 import type { Settings, Setup, TaskOptions } from './options.ts';
-import { briefSchema, loopSchema } from './schema.ts';
+import { briefSchema, checked, loopSchema } from './schema.ts';
 
 /** What a task takes over from the run that it goes on from. */
 export interface Past {
@@ -114,10 +113,4 @@ function checkNames(names: string[]): void {
       throw new UsageError(`"${name}" is no tool name: use letters, digits, _ and -.`);
     taken.push(name);
   }
-}
-
-function checked<Value>(schema: ZodType<Value>, value: unknown): Value {
-  const { data, error } = schema.safeParse(value);
-  if (!error) return data;
-  throw new UsageError(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('\n'));
 }

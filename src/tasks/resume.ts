@@ -10,10 +10,12 @@ import {
 } from '../actions/wire.ts';
 import { callsIn } from '../agent/history.ts';
 import { chooseModel } from '../agent/models.ts';
-import { UsageError } from '../errors.ts';
+import { EnvironmentError, UsageError } from '../errors.ts';
 import type { Entry, StartEntry } from '../journal/entries.ts';
-import { findRun, NotFoundError, readEntries, runStatus } from '../journal/read.ts';
+import { entriesIn } from '../journal/lines.ts';
+import { findRun, NotFoundError, runStatus } from '../journal/read.ts';
 import { stepsOf, type Step } from '../journal/steps.ts';
+import { verifyFolder } from '../journal/verify.ts';
 import { oneLine } from '../text.ts';
 import { override } from './file.ts';
 import type { Settings, Setup } from './options.ts';
@@ -42,7 +44,7 @@ export async function prepareResume(
   options: ResumeOptions = {},
   setup: Setup = {},
 ): Promise<Task> {
-  const last = recordOf(run);
+  const last = await recordOf(run);
   const { runId, start } = last;
   const { loop, ...desktop } = start.options as Settings & { loop?: StoredLoop };
   if (!loop)
@@ -58,7 +60,7 @@ export async function prepareResume(
       `The conversation was held with ${toolVersion}, and cannot go on with another tool version.`,
     );
 
-  const records = recordsUpTo(last);
+  const records = await recordsUpTo(last);
   const history = await rebuildHistory(records);
   const steps = new Map(
     records.flatMap(({ entries }) => stepsOf(entries, '')).map((step) => [step.toolUseId, step]),
@@ -80,20 +82,27 @@ export async function prepareResume(
   });
 }
 
-function recordOf(run: string): PastRecord {
-  const entries = readEntries(run);
+async function recordOf(run: string): Promise<PastRecord> {
+  const folder = findRun(run);
+  // An edited record could open hosts, loosen the policy or put words in the user's mouth.
+  const { problem } = await verifyFolder(folder, { entriesOnly: true });
+  if (problem)
+    throw new EnvironmentError(
+      `The journal in ${folder} is damaged, so it cannot be resumed. ${problem.message}`,
+    );
+  const entries = entriesIn(folder);
   const [start] = entries;
-  if (start?.type !== 'start') throw new UsageError(`The journal in ${findRun(run)} has no start.`);
+  if (start?.type !== 'start') throw new UsageError(`The journal in ${folder} has no start.`);
   return { runId: start.runId, start, entries };
 }
 
 /** Oldest first, from the record in which the history last started anew. */
-function recordsUpTo(last: PastRecord): PastRecord[] {
+async function recordsUpTo(last: PastRecord): Promise<PastRecord[]> {
   const records = [last];
   for (let { start, entries } = last; start.parent;) {
     if (entries.some((entry) => entry.type === 'message' && entry.restart)) break;
     try {
-      const parent = recordOf(start.parent);
+      const parent = await recordOf(start.parent);
       if (records.some(({ runId }) => runId === parent.runId)) break;
       records.unshift(parent);
       ({ start, entries } = parent);

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { EFFORTS, HISTORY_METHODS, PLATFORMS, TOOL_VERSIONS } from '../agent/options.ts';
+import { UsageError } from '../errors.ts';
+import type { DesktopOptions } from '../runtime/options.ts';
 
 const words = z.string().regex(/\S/, 'must not be empty');
 const list = (description: string) => z.array(words).optional().describe(description);
@@ -34,30 +36,52 @@ export const briefSchema = z.object({
     .describe('Example screenshots that the model is shown with the task.'),
 });
 
+const desktopShape = {
+  workspace: words.optional().describe('The folder to work in, relative to this file.'),
+  open: list('Files in the workspace, addresses or applications to open first.'),
+  size: z
+    .string()
+    .regex(/^\d+[xX]\d+$/, 'must be WIDTHxHEIGHT, such as 1280x800')
+    .optional()
+    .describe("The screen's size."),
+  policy: words.optional().describe('A preset, or a policy file relative to this file.'),
+  allow: list('Hosts to read from, as HOST[:PORT].'),
+  allowSend: list('Hosts to read from and send to without asking.'),
+  tools: z
+    .array(z.enum(['bash', 'editor']))
+    .optional()
+    .describe('Tools beside the desktop.'),
+  secrets: list('Environment variables that the model may type, as NAME[@HOST[:PORT]].'),
+  profile: words.optional().describe("Keeps the browser's logins between runs under this name."),
+};
+
 export const taskFileSchema = z
   .strictObject({
     $schema: z.string().optional(),
     version: z.literal(1).optional().describe("The version of this file's format."),
     ...briefSchema.shape,
-    workspace: words.optional().describe('The folder to work in, relative to this file.'),
-    open: list('Files in the workspace, addresses or applications to open first.'),
-    size: z
-      .string()
-      .regex(/^\d+[xX]\d+$/, 'must be WIDTHxHEIGHT, such as 1280x800')
-      .optional()
-      .describe("The screen's size."),
-    policy: words.optional().describe('A preset, or a policy file relative to this file.'),
-    allow: list('Hosts to read from, as HOST[:PORT].'),
-    allowSend: list('Hosts to read from and send to without asking.'),
-    tools: z
-      .array(z.enum(['bash', 'editor']))
-      .optional()
-      .describe('Tools beside the desktop.'),
-    secrets: list('Environment variables that the model may type, as NAME[@HOST[:PORT]].'),
-    profile: words.optional().describe("Keeps the browser's logins between runs under this name."),
+    ...desktopShape,
     ...loopSchema.shape,
   })
   .meta({ title: 'deskhand task' });
+
+/** What a program gives. A name that is misspelt would be ignored, and stored in the journal with its value. */
+export const desktopSchema = z.strictObject({
+  ...desktopShape,
+  size: z.strictObject({ width: z.number(), height: z.number() }).optional(),
+  display: words.optional(),
+  ceiling: words.optional(),
+  settle: z.boolean().optional(),
+} satisfies Record<keyof DesktopOptions, unknown>);
+
+/** Throws UsageError with each mistake. */
+export function checked<Value>(schema: z.ZodType<Value>, value: unknown): Value {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  throw new UsageError(
+    error.issues.map(({ path, message }) => `${path.join('.') || 'options'}: ${message}`).join('\n'),
+  );
+}
 
 /** What `schemas/task.schema.json` holds. */
 export function taskJsonSchema(): object {

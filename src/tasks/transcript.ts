@@ -1,10 +1,11 @@
 import type { Picture } from '../actions/action.ts';
-import { imageBlock, type ImageBlock } from '../actions/wire.ts';
+import { imageBlock, textBlock, type ImageBlock, type TextBlock } from '../actions/wire.ts';
 import type { Block, MessageEvent, NoteEvent } from '../agent/events.ts';
 import { apply, mapParts, NO_HISTORY, type History } from '../agent/history.ts';
 import { packPictures } from '../agent/pictures.ts';
+import { EnvironmentError } from '../errors.ts';
 import type { Entry, MessageEntry } from '../journal/entries.ts';
-import { readPicture } from '../journal/read.ts';
+import { NotFoundError, readPicture } from '../journal/read.ts';
 import type { Run } from '../runtime/ports.ts';
 
 // The conversation as a journal holds it: pictures by reference, and no secret's value.
@@ -57,9 +58,15 @@ export async function rebuildHistory(
       history = apply(history, { ...entry, content });
     }
   }
-  const load = ({ source }: ImageBlock): ImageBlock => {
+  const load = ({ source }: ImageBlock): ImageBlock | TextBlock => {
     const { runId = '', path } = source as unknown as Reference;
-    return imageBlock(readPicture(runId, path) as Picture);
+    try {
+      return imageBlock(readPicture(runId, path) as Picture);
+    } catch (error) {
+      if (!(error instanceof NotFoundError || error instanceof EnvironmentError)) throw error;
+      // A power cut can lose the last pictures, and the model is about to get a new one.
+      return textBlock('[This picture was lost.]');
+    }
   };
   const messages = history.messages.map(async ({ role, content }) => ({
     role,

@@ -17,7 +17,9 @@ describe('a turn', () => {
     expect(summary).toMatchObject({ status: 'done', stop: null, text: 'Nothing to do.', turns: 1 });
     expect(model.lastBlocks()[0].text).toBe('Do it.');
     expect(model.lastBlocks().at(-1).type).toBe('image');
-    expect(bodies[0].system).toMatchObject([{ cache_control: {}, text: /1280x800[^]*Be brief\.$/ }]);
+    expect(bodies[0].system).toMatchObject([
+      { cache_control: {}, text: expect.stringMatching(/1280x800[^]*Be brief\.$/) },
+    ]);
     expect(bodies[0].tools.map(({ name, type }) => name ?? type)).toEqual([
       'computer_toolset_20260801',
       'bash',
@@ -238,6 +240,13 @@ describe('a fault', () => {
     );
 
     expect([summary.status, marks]).toEqual(['done', []]);
+  });
+
+  test('of 401 in the middle of a run is tried once more, as a token may have expired', async () => {
+    const expired = { fault: { status: 401 } };
+
+    expect((await desk.run([[mark('a')], expired, 'Done.'])).summary.status).toBe('done');
+    expect((await desk.run([[mark('a')], expired, expired, 'Done.'])).summary.status).toBe('failed');
   });
 
   test('of 429 is waited out for as long as retry-after says', async () => {

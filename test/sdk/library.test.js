@@ -3,9 +3,16 @@ import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:f
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
+import { z } from 'zod';
 import { HALT_TEXT } from '../../src/actions/wire.ts';
 import { readEntries, showRun } from '../../src/journal/read.ts';
-import { GuardedComputerToolset, resume, run, startDesktop } from '../../src/surfaces/sdk/index.ts';
+import {
+  defineTool,
+  GuardedComputerToolset,
+  resume,
+  run,
+  startDesktop,
+} from '../../src/surfaces/sdk/index.ts';
 import { click, key, member, screenshot, textOf, tool, type } from '../support/blocks.js';
 import { folder } from '../support/files.js';
 import { startModel } from '../support/model.js';
@@ -120,4 +127,25 @@ test('the live test passes for a model that does the task, and fails for one tha
 
   expect((await live([addLine(), 'Added.', addLine('Signed'), 'Added.'])).stdout).toContain('right bytes');
   await expect(live(['Added.'])).rejects.toMatchObject({ code: 1 });
+});
+
+test.for([
+  [{ polcy: 'strict' }, /polcy/],
+  [{ apiKey: 'sk-kept-out' }, /^(?!.*sk-kept-out).*apiKey/],
+  [{ allow: 'example.com' }, /^allow: /],
+  [{ size: '800x600' }, /^size: /],
+])('the mistaken option %j is refused, not ignored and stored', async ([options, message]) => {
+  await expect(run({ task: 'Do it.', ...options })).rejects.toThrow(message);
+  await expect(resume('last', options)).rejects.toThrow(message);
+  await expect(startDesktop(options)).rejects.toThrow(message);
+});
+
+test.for([
+  [{ left: 3 }, '{"left":3}'],
+  [undefined, ''],
+  [' \n', ''],
+])('a custom tool that returns %j gives text that the API takes', async ([value, text]) => {
+  const made = defineTool({ name: 'count', description: 'Counts.', input: z.object({}), run: () => value });
+
+  expect(await made.run({})).toBe(text);
 });

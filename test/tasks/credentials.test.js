@@ -1,9 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { liftPasswords } from '../../src/tasks/credentials.ts';
 import { resumeTask, runTask } from '../../src/tasks/run.ts';
 import { type } from '../support/blocks.js';
+import { resultOrClearError, runs } from '../support/fuzz.js';
 import { startModel } from '../support/model.js';
 import { serve } from '../support/pages.js';
 
@@ -22,6 +24,15 @@ test.for([
   ],
   ['{"user": "ada", "password": "hunter 22"}', `{"user": "ada", "password": "${P}"}`, 'hunter 22'],
   ['db_password: it\'s "x"', `db_password: ${P}`, 'it\'s "x"'],
+  [
+    '<db_password kind="x">\n  hunter22\n</db_password>',
+    `<db_password kind="x">\n  ${P}\n</db_password>`,
+    'hunter22',
+  ],
+  ['- **Password:** hunter22', `- **Password:** ${P}`, 'hunter22'],
+  ['**Password**: `hunter22`', `**Password**: \`${P}\``, 'hunter22'],
+  ['password: “hunter 22”', `password: “${P}”`, 'hunter 22'],
+  ['password: a\\b&amp;', `password: ${P}`, 'a\\b&amp;'],
 ])('lifts the password out of %j', ([body, lifted, value]) => {
   const found = new Map();
 
@@ -40,6 +51,39 @@ test('gives each password a name of its own, and leaves placeholders and other t
 
 test('refuses credentials in which it cannot tell the password, without quoting them', () => {
   expect(() => liftPasswords(wrapped('ada / hunter22'), new Map())).toThrow(/^(?!.*hunter22).*"password: …"/);
+});
+
+test.for(['{"password": "a\\"b"}', '<password>a&amp;b</password>'])(
+  'does not guess what %s stands for',
+  (body) => {
+    expect(() => liftPasswords(wrapped(body), new Map())).toThrow('two ways');
+  },
+);
+
+test('any block gives a result or a clear error, and a labelled password never stays', async () => {
+  const pieces = [
+    '<password>',
+    '</password>',
+    'pin:',
+    'user:',
+    '"',
+    '**',
+    '\n',
+    ' '.repeat(1900),
+    '$&',
+    '<robot_credentials>',
+  ];
+  const noise = fc.array(fc.oneof(fc.constantFrom(...pieces), fc.string({ maxLength: 4 })), { maxLength: 8 });
+
+  await fc.assert(
+    fc.asyncProperty(noise, (parts) =>
+      resultOrClearError(() => {
+        const text = wrapped(`password: hunter22\n${parts.join('')}`);
+        expect(liftPasswords(text, new Map())).not.toContain('hunter22');
+      }),
+    ),
+    runs(500),
+  );
 });
 
 test('a task’s password reaches its one allowed site, and neither the model nor the disk', async () => {

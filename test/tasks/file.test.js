@@ -1,10 +1,13 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { override, readTaskFile } from '../../src/tasks/file.ts';
 import { prepareTask } from '../../src/tasks/prepare.ts';
 import { taskJsonSchema } from '../../src/tasks/schema.ts';
 import { folder } from '../support/files.js';
+import { resultOrClearError, runs } from '../support/fuzz.js';
 
 const read = (text) => readTaskFile(join(folder({ 'task.yaml': text }), 'task.yaml'));
 const clientOptions = { apiKey: 'unused', baseURL: 'http://127.0.0.1:1' };
@@ -84,3 +87,41 @@ test.for([[['open']], [['report']], [['count', 'count']], [['count stock']]])(
     await expect(prepareTask({ task: 'Do it.' }, { clientOptions, customTools })).rejects.toThrow(names[0]);
   },
 );
+
+test('any change to the manual’s task file gives a task or a clear error', async () => {
+  const [, sample] = /```yaml\n([^]*?)```/.exec(readFileSync('docs/tasks.md', 'utf8'));
+  const pieces = [
+    '\n',
+    ': ',
+    '- ',
+    '&a ',
+    '*a',
+    '<<: ',
+    '!!binary ',
+    '[',
+    '{',
+    '"',
+    '\0',
+    '.inf',
+    '__proto__',
+    '\nsize: 0x0\n',
+  ];
+  const edit = fc.tuple(
+    fc.noBias(fc.nat(sample.length)),
+    fc.nat(8),
+    fc.oneof(fc.constantFrom(...pieces), fc.string()),
+  );
+  const file = join(folder(), 'task.yaml');
+  expect(read(sample)).toMatchObject({ maxTurns: 120, policy: 'strict' });
+
+  await fc.assert(
+    fc.asyncProperty(fc.array(edit, { maxLength: 4 }), (edits) => {
+      writeFileSync(
+        file,
+        edits.reduce((text, [at, cut, put]) => text.slice(0, at) + put + text.slice(at + cut), sample),
+      );
+      return resultOrClearError(() => expect(readTaskFile(file).task).toMatch(/\S/));
+    }),
+    runs(300),
+  );
+});

@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
+import { findRun } from '../../src/journal/layout.ts';
 import { click, key, open, tool, type } from '../support/blocks.js';
 import { report } from '../support/model.js';
 import { serve } from '../support/pages.js';
@@ -143,4 +144,21 @@ describe('a desktop that the caller holds', () => {
       /tool version/,
     );
   });
+});
+
+test('a run is resumed without a picture that was lost, but not from an edited journal', async () => {
+  const { summary } = await desk.run(['One.']);
+  const at = findRun(summary.runId);
+  rmSync(join(at, 'pictures'), { recursive: true });
+
+  const { summary: resumed, bodies } = await desk.resume(summary.runId, ['Two.']);
+  expect(resumed.status).toBe('done');
+  expect(JSON.stringify(bodies.at(-1))).toContain('This picture was lost');
+
+  const journal = join(at, 'journal.jsonl');
+  writeFileSync(
+    journal,
+    readFileSync(journal, 'utf8').replace('"options":{', '"options":{"allowSend":["a.example"],'),
+  );
+  for (const { runId } of [summary, resumed]) await expect(desk.resume(runId, [])).rejects.toThrow('damaged');
 });

@@ -25,7 +25,9 @@ export async function attend(
   // In a terminal, the live view has just shown the model's last words.
   const shown = stdout.isTTY && stderr.isTTY && summary.status !== 'failed';
   console.log(
-    flags.json ? JSON.stringify(summary) : describeResult(shown ? { ...summary, text: '' } : summary, stdout),
+    flags.json
+      ? plain(JSON.stringify(summary))
+      : describeResult(shown ? { ...summary, text: '' } : summary, stdout),
   );
   process.exitCode = summary.status === 'running' ? EXIT.failed : EXIT[summary.status];
 }

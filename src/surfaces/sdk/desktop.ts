@@ -9,6 +9,7 @@ import type { RunSummary } from '../../journal/entries.ts';
 import { startWorkstation } from '../../runtime.ts';
 import { endingOf } from '../../runtime/ending.ts';
 import type { DesktopOptions, Driver } from '../../runtime/options.ts';
+import { checked, desktopSchema } from '../../tasks/schema.ts';
 
 export type StartOptions = DesktopOptions & Driver;
 
@@ -28,6 +29,7 @@ export interface Desktop extends AsyncDisposable {
 
 export async function startDesktop(options: StartOptions = {}): Promise<Desktop> {
   const { approver, customTools, imageLimits, secretValues, signal, ...data } = options;
+  checked(desktopSchema, data);
   const station = await startWorkstation(data, { approver, customTools, imageLimits, secretValues, signal });
   const run = await station.begin({ surface: 'sdk' }).catch(async (error: unknown) => {
     await station.close();
@@ -38,7 +40,9 @@ export async function startDesktop(options: StartOptions = {}): Promise<Desktop>
   let acts = 0;
 
   const batch: Desktop['batch'] = async (content, given = {}) => {
-    const result = await run.gate.batch(parseBatch(content), { signal, ...given });
+    const either =
+      signal && given.signal ? AbortSignal.any([signal, given.signal]) : (signal ?? given.signal);
+    const result = await run.gate.batch(parseBatch(content), { ...given, signal: either });
     stop ??= result.stop;
     return result;
   };

@@ -23,6 +23,10 @@ export function defineTool<Schema extends z.ZodObject>(tool: ToolDefinition<Sche
       if (error) throw new ActionError(`The input for ${tool.name} is not valid.\n${z.prettifyError(error)}`);
       return data;
     },
-    run: async (input, signal) => tool.run(input as z.output<Schema>, signal),
+    async run(input, signal) {
+      // The tool has had its effect by now, so what plain JavaScript returns in place of text is no failure.
+      const result: unknown = await tool.run(input as z.output<Schema>, signal);
+      return typeof result === 'string' ? result.trim() && result : (JSON.stringify(result) ?? '');
+    },
   };
 }
