@@ -68,24 +68,20 @@ describe('masks', () => {
   });
 
   test('fit the number in a sentence, in a padded and scaled frame of another site inside a frame', async () => {
-    const pictures = [];
-    for (const card of [CARD, OTHER_CARD]) {
-      const inner = await startSite(
-        {
-          '/': `<p aria-hidden=true style="margin:900px 0;font:18px monospace">Paid with ${card} today<b class=mark>!</b></p>${STYLE}<script>scrollTo(0, 870)</script>`,
-        },
-        { name: '127.0.0.1' },
-      );
-      await show(`<iframe style="margin:40px;padding:30px" width=900 height=400 src=/middle></iframe>`, {
-        '/middle': `<iframe style="border:20px solid;margin:50px;scale:1.2" width=600 src="${inner.url}"></iframe>`,
-      });
-      await rig.spot(MARK);
-      pictures.push(await rig.look());
-    }
-    const { changed, leaked } = compare(...pictures, ({ y }) => y > 90 && y < 700);
-    expect(changed).toBeGreaterThan(300);
-    expect(leaked).toBe(0);
-    expect(coveredArea(pictures[0].masks)).toBeLessThan(10_000);
+    // A highlight colours the number and leaves the sentence one text.
+    const page = `<!doctype html>${STYLE}<style>::highlight(card) { color: ${SECRET} }</style>
+      <p id=line aria-hidden=true class=plain style="margin:900px 0;white-space:pre">Paid with  ${CARD}  today</p><script>
+      const range = new Range();
+      range.setStart(line.firstChild, 11);
+      range.setEnd(line.firstChild, 11 + ${CARD.length});
+      CSS.highlights.set('card', new Highlight(range));
+      (onresize = onload = () => scrollTo(0, 870))();</script>`;
+    const inner = await startSite({ '/': page }, { name: '127.0.0.1' });
+    await show(`<iframe style="margin:40px;padding:30px" width=900 height=400 src=/middle></iframe>`, {
+      '/middle': `<iframe style="border:20px solid;margin:50px;scale:1.2" width=600 src="${inner.url}"></iframe>`,
+    });
+    await rig.spot([255, 0, 255]);
+    await expectCovered();
   });
 
   test('leave alone what is not drawn, but not what escapes the box that would cut it off', async () => {
@@ -99,14 +95,18 @@ describe('masks', () => {
   });
 
   test("cover the browser's complaint about an e-mail field, which quotes it", async () => {
+    const below = ({ y }) => y > 125 && y < 700;
     const pictures = [];
     for (const card of [CARD, OTHER_CARD]) {
-      await show(`<form><input type=email class=mark value="${card}"></form>`);
-      await rig.click(await rig.spot(MARK));
-      await rig.keys('Return');
-      pictures.push(await rig.look());
+      await show(
+        `<input type=email id=field value="${card}"><script>setInterval(() => field.reportValidity(), 1000)</script>`,
+      );
+      let picture;
+      const words = async () => (picture = await rig.look()).bare.where((r) => r < 90).filter(below).length;
+      await expect.poll(words).toBeGreaterThan(300);
+      pictures.push(picture);
     }
-    const { changed, leaked } = compare(...pictures, ({ y }) => y > 125 && y < 700);
+    const { changed, leaked } = compare(...pictures, below);
     expect(changed).toBeGreaterThan(100);
     expect(leaked).toBe(0);
   });
@@ -114,8 +114,13 @@ describe('masks', () => {
   test('cover both pages of a split view', async () => {
     await show(`${HIDDEN}<a class=mark href=/side>Side</a>`, { '/side': `${STYLE}<br><br><br>${HIDDEN}` });
     await rig.click(await rig.spot(MARK), { button: 'right' });
-    for (let item = 0; item < 5 && !/split view/.test((await rig.focus()).control?.name); item++)
-      await rig.keys('Down');
+    await expect.poll(async () => (await rig.machine.windows.visible())[0].type).toBe('popup');
+    await expect
+      .poll(async () => {
+        await rig.keys('Down');
+        return (await rig.focus()).control?.name;
+      })
+      .toContain('split view');
     await rig.keys('Return');
     await expect.poll(() => rig.masks()).toHaveLength(2);
     await expectCovered();

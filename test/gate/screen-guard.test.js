@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { screenshot } from '../support/blocks.js';
+import { rig } from './rig.js';
+
+test('keeps a mask that is no longer reported for as long as its pixels stay', async () => {
+  const { gate, desktop, observer } = await rig();
+  const mask = { rect: { x: 1, y: 2, width: 30, height: 10 }, label: 'card number' };
+  const frame = desktop.frame;
+  let version = 0;
+  const masksWhen = async ({ reported, samePixels }) => {
+    version++;
+    desktop.version = async () => version;
+    desktop.frame = async () => ({ ...(await frame()), version, matches: () => samePixels });
+    observer.masks = async () => reported;
+    const { results } = await gate.batch([screenshot()]);
+    const { source } = results[0].content.find(({ type }) => type === 'image');
+    return JSON.parse(Buffer.from(source.data, 'base64').toString());
+  };
+
+  expect(await masksWhen({ reported: [mask], samePixels: false })).toEqual([mask]);
+  expect(await masksWhen({ reported: [], samePixels: true })).toEqual([mask]);
+  expect(await masksWhen({ reported: [], samePixels: false })).toEqual([]);
+});
