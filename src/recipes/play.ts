@@ -1,4 +1,5 @@
 import { EDITOR_TOOL } from '../actions/parse.ts';
+import type { Point } from '../actions/geometry.ts';
 import type { Observation } from '../actions/observation.ts';
 import { oneLine } from '../text.ts';
 import { describe, mismatch, misplaced, sameName, type Wanted } from './anchors.ts';
@@ -63,9 +64,17 @@ export async function play(stage: Stage, step: Step, script: Script): Promise<vo
   }
 }
 
-async function point(stage: Stage, step: PointedStep, values: Values): Promise<void> {
+/** A target that has moved by the time the gate looks is sought again. */
+function point(stage: Stage, step: PointedStep, values: Values): Promise<void> {
   const wanted = { place: step.in, anchor: step.target, values };
-  const coordinate = stage.coordinate(await locate(stage, wanted));
+  return stage.until(async () => {
+    const place = await look(stage, wanted);
+    return 'missing' in place ? place : { found: await pointAt(stage, step, wanted, place.found) };
+  });
+}
+
+async function pointAt(stage: Stage, step: PointedStep, wanted: Wanted, place: Point): Promise<void> {
+  const coordinate = stage.coordinate(place);
   if (step.do === 'left_mouse_down' || step.do === 'left_mouse_up') {
     await stage.act('mouse_move', { coordinate }, wanted);
     return stage.act(step.do, {}, wanted);

@@ -87,7 +87,11 @@ export class Stage {
     for (let pause: number = POLL_MS.first; ; pause = Math.min(pause * 2, POLL_MS.most)) {
       // The last try begins after the limit, so that one slow look is never all there is.
       const late = performance.now() - start > timeoutMs * (lookout.loading() ? LOADING_FACTOR : 1);
-      const result = await attempt();
+      // Where the gate objects, nothing was done, and the screen may yet come right.
+      const result = await attempt().catch((error: unknown) => {
+        if (error instanceof Mismatch) return { missing: error.message };
+        throw error;
+      });
       if ('found' in result) return result.found;
       if (late) throw new Mismatch(result.missing);
       await sleep(pause, undefined, { signal });

@@ -145,9 +145,30 @@ test('a target that is swapped after it was found is caught by the gate', async 
   const controls = (like, signal) =>
     station.lookout.controls(like.role === 'push button' ? { ...like, name: 'Delete' } : like, signal);
   const on = new Replayer({ ...station, lookout: { ...station.lookout, observe, controls } });
-  const { status, reason, runId } = await replayOn(form(NAME + CODE + DELETE), { on });
+  const { status, reason, runId } = await replayOn(form(NAME + CODE + DELETE), { on, timeout: 2 });
   expect([status, reason, site.orders]).toEqual(['failed', expect.stringContaining('"Delete" is there'), []]);
   expect(readEntries(runId).findLast(({ type }) => type === 'outcome').status).toBe('error');
+});
+
+test('a target that has moved by the time of the click is sought again', async () => {
+  // The first answer puts the button where a field is.
+  let stale = true;
+  const { lookout } = station;
+  const controls = async (like, signal) => {
+    if (like.role !== 'push button' || !stale) return lookout.controls(like, signal);
+    stale = 'told';
+    return lookout.controls({ role: 'entry', name: 'Name' }, signal);
+  };
+  const observe = async (target, signal) => {
+    const seen = await lookout.observe(target, signal);
+    if (stale !== 'told') return seen;
+    stale = false;
+    return { ...seen, control: { role: 'push button', name: 'Save' } };
+  };
+  const on = new Replayer({ ...station, lookout: { ...lookout, observe, controls } });
+  const { status, values, runId } = await replayOn(form(), { on });
+  expect([status, site.orders]).toEqual(['done', [values]]);
+  expect(readEntries(runId).some((entry) => entry.status === 'error')).toBe(true);
 });
 
 describe('a row is not done when the server answers', () => {

@@ -33,10 +33,10 @@ beforeAll(async () => {
 });
 afterAll(() => site.close());
 
-function command() {
+function command(parallel) {
   site.orders.length = 0;
   const results = join(folder(), 'results.csv');
-  const flags = ['--allow-send', site.host, '--parallel', '2', '--timeout', '60', '--results', results];
+  const flags = ['--allow-send', site.host, '--parallel', parallel, '--timeout', '60', '--results', results];
   return { args: ['replay', file, '--data', writeRows(rows), ...flags], results };
 }
 
@@ -45,7 +45,7 @@ test(
   { timeout: LIMIT_MS },
   async () => {
     const model = await startModel([]);
-    const { args, results } = command();
+    const { args, results } = command('4');
     const { status, stderr } = await deskhand(args, { env: model.env });
     expect(status, stderr).toBe(0);
     expect(stderr).toMatch(/200\/200, [\d.]+ rows a minute/);
@@ -59,7 +59,7 @@ test(
   `after ${KILLS} kills no row has arrived twice, and each is done or listed as unknown`,
   { timeout: LIMIT_MS },
   async () => {
-    const { args, results } = command();
+    const { args, results } = command('2');
     // Each kill comes some time after some order. With no delay, that order is kept and not yet answered.
     const moments = fc.sample(
       fc.tuple(fc.integer({ min: 1, max: 12 }), fc.noBias(fc.integer({ min: 1, max: 1200 }))),
