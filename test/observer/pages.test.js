@@ -99,7 +99,7 @@ describe('masks', () => {
     const pictures = [];
     for (const card of [CARD, OTHER_CARD]) {
       await show(
-        `<input type=email id=field value="${card}"><script>setInterval(() => field.reportValidity(), 1000)</script>`,
+        `<input type=email id=field value="${card}"><script>setInterval(() => field.matches(':focus') || field.reportValidity(), 300)</script>`,
       );
       let picture;
       const words = async () => (picture = await rig.look()).bare.where((r) => r < 90).filter(below).length;

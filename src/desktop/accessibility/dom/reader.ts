@@ -60,6 +60,8 @@ export class DomReader {
     placeFor: (layout: Layout) => Place,
   ): Promise<void> {
     const asked = session.call<Snapshot>('DOMSnapshot.captureSnapshot', { computedStyles: STYLES });
+    // A new tab can miss the event that tells of its arrival. An answer tells the same.
+    if (session.away) void asked.then((answered) => answered && (session.away = false));
     const snapshot = await answer(session, asked, until);
     const document = snapshot?.documents[0];
     if (snapshot && document) {
