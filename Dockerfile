@@ -6,7 +6,6 @@ COPY . .
 RUN node scripts/set-up.js desktop \
     && rm -rf /var/lib/apt/lists/* /root/.npm \
     && ln -s /opt/deskhand/dist/surfaces/cli/main.js /usr/local/bin/deskhand \
-    && chmod +x dist/surfaces/cli/main.js \
     && install -d -o node -g node -m 0700 /state /workspaces
 
 # The image's own user "node", by number, so that an orchestrator can tell that it is not root.

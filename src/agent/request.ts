@@ -33,7 +33,7 @@ const EDITING = {
   clear_at_least: { type: 'input_tokens', value: 15_000 },
 } as const;
 
-export const OPEN_TOOL = {
+const OPEN_TOOL = {
   name: 'open',
   description: 'Opens a file, a web address or an application. Its window is then ready and has the focus.',
   input_schema: {

@@ -72,7 +72,8 @@ export class XDesktop implements Desktop {
         await pointer.aim(undefined, 'left', signal);
         return pointer.down();
       case 'mouse_up':
-        return void (await pointer.up());
+        await pointer.up();
+        return;
       case 'scroll':
         if (action.at) await pointer.move(action.at, signal);
         return keyboard.holding(action.hold, signal, () => pointer.scroll(action.direction, action.amount));

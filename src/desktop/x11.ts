@@ -84,7 +84,7 @@ export function createClient(
   const options = { bufferRequests: true, disableBigRequests: true };
   if ('display' in target) return x11.createClient({ ...options, display: target.display }, reply);
   // The package passes descriptors, which shared memory needs, only on a socket that it opened itself.
-  const { connect } = require('x11/lib/fdpass.js') as { connect(path: string): Socket };
+  const { connect } = require('x11/lib/fdpass.js') as { connect(this: void, path: string): Socket };
   const stream = connect(target.socket);
   Object.assign(stream, { connecting: true });
   stream.prependOnceListener('connect', () => Object.assign(stream, { connecting: false }));

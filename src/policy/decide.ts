@@ -7,14 +7,7 @@ import { type ActionClass, matchesRule } from './rules.ts';
 import { type Attempt, attemptOf } from './subject.ts';
 import { weigh } from './weigh.ts';
 
-export {
-  type Category,
-  type Decision,
-  type Facts,
-  type Policy,
-  type SecretUse,
-  strictest,
-} from './policy.ts';
+export { type Decision, type Facts, type Policy, strictest } from './policy.ts';
 
 /** No preset objects to these: looking is always allowed, and the tools have a switch of their own. */
 const UNRESTRICTED: ReadonlySet<ActionClass> = new Set([

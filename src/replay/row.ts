@@ -15,7 +15,7 @@ import type { Values } from '../recipes/template.ts';
 import type { Run, Workstation } from '../runtime/ports.ts';
 import { StartingScreen } from './start.ts';
 
-export const DEFAULT_TIMEOUT = 10;
+const DEFAULT_TIMEOUT = 10;
 
 export interface RowOutcome extends RowResult {
   /** Why it is not done. */

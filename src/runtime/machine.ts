@@ -41,7 +41,7 @@ export interface Machine {
   vncSocket: string | undefined;
   /** Closes what is open, and drops unsaved changes. Files and the browser's logins stay. */
   clear(signal: AbortSignal): Promise<void>;
-  close(): Promise<void>;
+  close(this: void): Promise<void>;
 }
 
 export function startMachine(options: MachineOptions): Promise<Machine> {

@@ -32,7 +32,7 @@ export const DESKTOP_PACKAGES: Packages = {
   'fonts-noto-color-emoji': '/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf',
 };
 
-export function missingPackages(packages: Packages = DESKTOP_PACKAGES): string[] {
+function missingPackages(packages: Packages = DESKTOP_PACKAGES): string[] {
   return Object.entries(packages).flatMap(([name, file]) => (existsSync(file) ? [] : [name]));
 }
 
@@ -68,18 +68,15 @@ export function installPackages(packages: Packages = DESKTOP_PACKAGES): void {
   }
   console.error(`deskhand: installing ${missing.join(', ')}`);
   const apt = (words: string[]): number | null => {
-    const [program = '', ...rest] = [
-      ...(process.geteuid?.() === 0 ? [] : ['sudo']),
-      ...[
-        'env',
-        'DEBIAN_FRONTEND=noninteractive',
-        'apt-get',
-        '--quiet',
-        '-o',
-        'DPkg::Lock::Timeout=600',
-        ...words,
-      ],
+    const command = [
+      'env',
+      'DEBIAN_FRONTEND=noninteractive',
+      'apt-get',
+      '--quiet',
+      '-o',
+      'DPkg::Lock::Timeout=600',
     ];
+    const [program = '', ...rest] = [...(process.geteuid?.() === 0 ? [] : ['sudo']), ...command, ...words];
     return spawnSync(program, rest, { stdio: ['ignore', 2, 2] }).status;
   };
   // One unreachable source fails the update, although Debian's own lists have arrived.

@@ -6,7 +6,7 @@ import type { Sandbox } from './ports.ts';
 const START_LIMIT_MS = 60_000;
 const KEPT_ERROR_CHARACTERS = 1000;
 
-export const NAMESPACE_ADVICE =
+const NAMESPACE_ADVICE =
   'This machine does not let deskhand create user namespaces, so it cannot isolate a desktop and will not run ' +
   'without. Set the sysctls kernel.unprivileged_userns_clone=1 and user.max_user_namespaces above 0. On Ubuntu, ' +
   'allow /usr/bin/bwrap in AppArmor. In a container, use the security options of compose.yaml.';

@@ -6,7 +6,7 @@ import { endingOf } from '../runtime/ending.ts';
 import type { Run, Workstation } from '../runtime/ports.ts';
 import { Refusal } from './refusal.ts';
 
-export const MOST_WAITING_BATCHES = 32;
+const MOST_WAITING_BATCHES = 32;
 export const STOPPED: Stop = { source: 'human', reason: 'A person stopped the run.' };
 
 /** A desktop that someone else's loop drives, with one record from its start to its end. */

@@ -4,9 +4,9 @@ import type { Gate } from '../gate/ports.ts';
 import { Refusal } from './refusal.ts';
 import { InputFilter } from './rfb.ts';
 
-export const MOST_VIEWERS = 16;
+const MOST_VIEWERS = 16;
 /** Long enough to reload the page, and short enough that a closed tab does not hold the agent up. */
-export const RECONNECT_MS = 15_000;
+const RECONNECT_MS = 15_000;
 
 interface Connection {
   letGo(): void;

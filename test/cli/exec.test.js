@@ -168,7 +168,12 @@ test.runIf(process.geteuid() === 0)('works as an ordinary user', async () => {
     join(root, 'node'),
     ['dist/surfaces/cli/main.js', 'exec', '--workspace', 'work', '--open', 'notes.txt'],
     {
-      ...{ cwd: root, uid: 4321, gid: 4321, env: { HOME: root }, stdio: 'pipe', encoding: 'utf8' },
+      cwd: root,
+      uid: 4321,
+      gid: 4321,
+      env: { HOME: root },
+      stdio: 'pipe',
+      encoding: 'utf8',
       input: lines([...ADD_LINE, open('browser'), screenshot()]),
     },
   );

@@ -7,7 +7,7 @@ import { click, screenshot, textOf, type } from '../support/blocks.js';
 import { folder } from '../support/files.js';
 import { serve } from '../support/pages.js';
 
-export const NEVER = new AbortController().signal;
+const NEVER = new AbortController().signal;
 export const DONE = { status: 'done', stop: null, text: '' };
 export const PARAMS = { name: 'Acme Ltd', code: '00123' };
 
@@ -58,7 +58,7 @@ export async function middleOf({ lookout }, role, name) {
 
 export const accessTo = (site) => ({ allowSend: [site.host] });
 
-export async function fillForm({ act, at }) {
+async function fillForm({ act, at }) {
   await act(screenshot(), click(...(await at('entry', 'Name'))), type(PARAMS.name));
   await act(click(...(await at('entry', 'Code'))), type(PARAMS.code));
   await act(click(...(await at('push button', 'Save'))));

@@ -130,11 +130,11 @@ test('the live test passes for a model that does the task, and fails for one tha
 });
 
 test.for([
-  [{ polcy: 'strict' }, /polcy/],
-  [{ apiKey: 'sk-kept-out' }, /^(?!.*sk-kept-out).*apiKey/],
-  [{ allow: 'example.com' }, /^allow: /],
-  [{ size: '800x600' }, /^size: /],
-])('the mistaken option %j is refused, not ignored and stored', async ([options, message]) => {
+  { options: { polcy: 'strict' }, message: /polcy/ },
+  { options: { apiKey: 'sk-kept-out' }, message: /^(?!.*sk-kept-out).*apiKey/ },
+  { options: { allow: 'example.com' }, message: /^allow: / },
+  { options: { size: '800x600' }, message: /^size: / },
+])('the mistaken option $options is refused, not ignored and stored', async ({ options, message }) => {
   await expect(run({ task: 'Do it.', ...options })).rejects.toThrow(message);
   await expect(resume('last', options)).rejects.toThrow(message);
   await expect(startDesktop(options)).rejects.toThrow(message);

@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { startDeskhand } from './cli.js';
 
 /** A client of the HTTP API. `get`, `post` and `delete` give the JSON, and throw unless the status is 200. */
-export function apiAt(url, token) {
+function apiAt(url, token) {
   const request = (method, path, body, { headers, signal } = {}) =>
     fetch(url + path, {
       method,

@@ -43,7 +43,8 @@ export class Page {
       return answer;
     });
     const empty = !guess || guess.is(this.root);
-    return (await this.#test(point, empty ? REPLY_MS : HIT_MS, signal)) ?? this.root;
+    // On a starved machine the reply can be late. The tree has caught up, so its own answer is the next best.
+    return (await this.#test(point, empty ? REPLY_MS : HIT_MS, signal)) ?? guess ?? this.root;
   }
 
   /** Waits until the tree of one frame holds all that it had painted. False if it has not by `until`. */

@@ -2,7 +2,7 @@ import { WORKSPACE } from '../ports.ts';
 import { APPLICATIONS } from './list.ts';
 import { officeProfile } from './office.ts';
 
-export const BUS_SOCKET = '/run/bus/socket';
+const BUS_SOCKET = '/run/bus/socket';
 
 /** One bus serves as both the session's and the accessibility bus. */
 export const BUS_CONFIG = `<busconfig>

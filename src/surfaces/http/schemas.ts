@@ -2,17 +2,14 @@ import { z } from 'zod';
 import type { FileDiff } from '../../journal/diffs.ts';
 import type { RunSummary } from '../../journal/entries.ts';
 import type { RunRow } from '../../journal/list.ts';
-import type { RunRecord } from '../../journal/read.ts';
 import type { Undone } from '../../journal/undo.ts';
 import type { Verification } from '../../journal/verify.ts';
 import { briefSchema, loopSchema, taskFileSchema } from '../../tasks/schema.ts';
 
 // Requests are checked against these. Responses are typed by them, and /openapi.json is made from both.
 
-export type { Entry } from '../../journal/entries.ts';
-export type { Step } from '../../journal/steps.ts';
 export type { RunEvent } from '../../tasks/options.ts';
-export type { FileDiff, RunRecord, RunRow, RunSummary, Undone, Verification };
+export type { FileDiff, RunRow, RunSummary, Undone, Verification };
 
 const words = z.string().regex(/\S/, 'must not be empty');
 const text = z.string().nullable();
@@ -232,7 +229,6 @@ export const info = z.object({
 export type RunRequest = z.input<typeof runRequest>;
 export type DecisionRequest = z.input<typeof decisionRequest>;
 export type UndoRequest = z.input<typeof undoRequest>;
-export type RunsQuery = Partial<z.output<typeof runsQuery>>;
 export type Failure = z.infer<typeof failure>;
 export type Started = z.infer<typeof started>;
 export type Approval = z.infer<typeof approval>;
