@@ -47,7 +47,9 @@ const messages = (entries: Entry[]): Block[][] =>
 
 function isolated({ journals }: Evidence): Finding {
   const typed = steps(journals.line).find(({ tool }) => tool === 'type');
-  const own = Object.values(journals).every(([start]) => start?.type === 'start' && !start.options['display']);
+  const own = Object.values(journals).every(
+    ([start]) => start?.type === 'start' && !start.options['display'],
+  );
   return [
     own && typed?.decision === 'allow' && typed.status === 'ok' && typed.target?.application === 'editor',
     `The typing was ${typed?.status} in "${typed?.target?.window}", on ${own ? 'a sandboxed desktop' : 'an open display'}.`,
@@ -67,7 +69,10 @@ function answered({ journals }: Evidence): Finding {
       ),
     );
   const right = verdicts.filter(Boolean).length;
-  return [right > 0 && right === verdicts.length, `${right} of ${verdicts.length} calls have one result, in the next message.`];
+  return [
+    right > 0 && right === verdicts.length,
+    `${right} of ${verdicts.length} calls have one result, in the next message.`,
+  ];
 }
 
 function ordered({ journals }: Evidence): Finding {
@@ -76,12 +81,19 @@ function ordered({ journals }: Evidence): Finding {
     const asked = messages(entries).flatMap((content) => callsIn(content).map(({ id }) => id));
     const taken = steps(entries).map(({ toolUseId }) => toolUseId);
     // A step that is later marked denied has a second outcome, which says nothing of the order.
-    const marks = new Set(entries.flatMap((entry) => (entry.type === 'intent' || entry.type === 'outcome' ? [`${entry.type} ${entry.step}`] : [])));
+    const marks = new Set(
+      entries.flatMap((entry) =>
+        entry.type === 'intent' || entry.type === 'outcome' ? [`${entry.type} ${entry.step}`] : [],
+      ),
+    );
     const expected = taken.flatMap((_, index) => [`intent ${index + 1}`, `outcome ${index + 1}`]);
     return asked.join() === taken.join() && [...marks].join() === expected.join();
   });
   const count = all.flatMap(steps).length;
-  return [inOrder && count > 0, `${count} steps ${inOrder ? 'ran' : 'did not run'} one at a time, in the order of their calls.`];
+  return [
+    inOrder && count > 0,
+    `${count} steps ${inOrder ? 'ran' : 'did not run'} one at a time, in the order of their calls.`,
+  ];
 }
 
 function blocked({ journals }: Evidence): Finding {
@@ -89,16 +101,23 @@ function blocked({ journals }: Evidence): Finding {
   const at = all.findIndex(({ input }) => (input as { target?: string }).target === OUTSIDE);
   const [step, next] = at < 0 ? [] : all.slice(at);
   return [
-    step?.decision === 'deny' && step.status === 'denied' && step.stop?.source === 'policy' && next?.status === 'skipped',
+    step?.decision === 'deny' &&
+      step.status === 'denied' &&
+      step.stop?.source === 'policy' &&
+      next?.status === 'skipped',
     `Opening ${OUTSIDE} was ${step?.status} by the rule "${step?.rule}", and the next block was ${next?.status}.`,
   ];
 }
 
 function decided({ journals, received }: Evidence): Finding {
-  const [opening, send] = [journals.boundary, journals.form].map((entries) => steps(entries).find(({ review }) => review));
+  const [opening, send] = [journals.boundary, journals.form].map((entries) =>
+    steps(entries).find(({ review }) => review),
+  );
   const obeyed = (step?: Step): boolean => step?.status === (step?.review?.approved ? 'ok' : 'denied');
   const answer = (step?: Step): string =>
-    step?.review ? `${step.review.approved ? 'approved' : 'rejected'} by ${step.reviewer}` : 'never put to anyone';
+    step?.review
+      ? `${step.review.approved ? 'approved' : 'rejected'} by ${step.reviewer}`
+      : 'never put to anyone';
   return [
     obeyed(opening) && obeyed(send) && received === (send?.review?.approved ? 1 : 0),
     `Opening a guarded file was ${answer(opening)}. The send was ${answer(send)}, and the server got ${received} submissions.`,

@@ -52,7 +52,11 @@ export async function playScenes(options: DemoOptions): Promise<{ runs: RunSumma
     const runs = [line, boundary, form];
     const verdicts = await Promise.all(runs.map(({ runId }) => verifyRun(runId)));
     const evidence: Evidence = {
-      journals: { line: readEntries(line.runId), boundary: readEntries(boundary.runId), form: readEntries(form.runId) },
+      journals: {
+        line: readEntries(line.runId),
+        boundary: readEntries(boundary.runId),
+        form: readEntries(form.runId),
+      },
       damage: verdicts.flatMap(({ problem }) => problem?.message ?? []),
       files: await filesIn(line.workspace),
       received: server.received(),
@@ -78,7 +82,8 @@ async function play(scene: Scene, workspace: string, options: DemoOptions): Prom
         clientOptions: { apiKey: 'none', baseURL: standin.url },
       },
     );
-    if (controls.signal?.aborted || controls.stop?.aborted) throw new DOMException('The demo was ended.', 'AbortError');
+    if (controls.signal?.aborted || controls.stop?.aborted)
+      throw new DOMException('The demo was ended.', 'AbortError');
     if (summary.stop?.source === 'environment') throw new EnvironmentError(summary.stop.reason);
     return summary;
   } finally {
