@@ -1,7 +1,7 @@
 // Times the peers on a desktop of the kind that they are made for, and prints the samples as JSON.
 // It runs in namespaces of its own, with no network but its loopback.
 import { execFile, execFileSync } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { PLAIN_DESKTOP, startPlainBrowser } from './plain-desktop.js';
@@ -11,6 +11,13 @@ import { measure } from './work.js';
 const run = promisify(execFile);
 const rounds = JSON.parse(process.argv[2]);
 const page = await servePage();
+// The peers change the keymap as they type. With its default settings Openbox then freezes the pointer for a minute.
+const settings = await readFile('/etc/xdg/openbox/rc.xml', 'utf8');
+await mkdir('/tmp/.config/openbox', { recursive: true });
+await writeFile(
+  '/tmp/.config/openbox/rc.xml',
+  settings.replace('<keyboard>', '<keyboard><rebindOnMappingNotify>false</rebindOnMappingNotify>'),
+);
 execFileSync('sh', ['-c', PLAIN_DESKTOP]);
 startPlainBrowser(page.url);
 await page.ready;
