@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { Document, isMap, visit } from 'yaml';
 import { readDocument } from '../documents/yaml.ts';
@@ -34,7 +34,7 @@ export function readRecipe(file: string): Bundle {
   const { patches, all } = pathsOf(recipe);
   for (const name of all) {
     const path = join(dirname(file), name);
-    const found = statSync(path, { throwIfNoEntry: false });
+    const found = existsSync(path) ? statSync(path) : undefined;
     if (found?.isFile() && found.size <= MOST_PICTURE_BYTES) pictures.set(name, readFileSync(path));
     else if (patches.includes(name))
       throw new UsageError(`${file} needs the picture ${path}. Keep a recipe and its pictures together.`);

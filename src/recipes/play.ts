@@ -14,7 +14,8 @@ import {
   type StepOf,
 } from './schema.ts';
 import { Mismatch, Refusal, textOf, unless, type Stage, type Try } from './stage.ts';
-import { fill, folded, variableOf, type Values } from './template.ts';
+import { fieldTook, listTook } from './taken.ts';
+import { fill, namesIn, variableOf, type Values } from './template.ts';
 import { strokesOf } from './typing.ts';
 
 /** One row of one recipe. */
@@ -94,21 +95,21 @@ async function press(stage: Stage, step: KeyStep, { params, values }: Script): P
   const wanted = wantedBy(step, values);
   const { field } = await focus(stage, step, wanted);
   if (step.do === 'key')
-    return stage.act('key', { text: step.keys, repeat: step.repeat }, onlyFirst(step, wanted));
+    return stage.insist('key', { text: step.keys, repeat: step.repeat }, onlyFirst(step, wanted));
   if (step.do === 'hold_key')
-    return stage.act('hold_key', { text: step.keys, duration: step.seconds }, wanted);
+    return stage.insist('hold_key', { text: step.keys, duration: step.seconds }, wanted);
 
   const strokes = strokesOf(step, params, values);
   const [from, to] = field?.selection ?? [0, 0];
   if (step.replace && field?.value) {
-    if (to - from < field.value.length) await stage.act('key', { text: 'ctrl+a' }, wanted);
-    if (strokes.length === 0) await stage.act('key', { text: 'BackSpace' }, wanted);
+    if (to - from < field.value.length) await stage.insist('key', { text: 'ctrl+a' }, wanted);
+    if (strokes.length === 0) await stage.insist('key', { text: 'BackSpace' }, wanted);
   }
   for (const stroke of strokes) {
-    if ('keys' in stroke) await stage.act('key', { text: stroke.keys }, wanted);
-    else await stage.act('type', stroke, wanted);
+    if ('keys' in stroke) await stage.insist('key', { text: stroke.keys }, wanted);
+    else await stage.insist('type', stroke, wanted);
   }
-  if (!/[\t\n]|\{\{secret:/.test(step.text)) await confirmTaken(stage, fill(step.text, values), wanted);
+  if (!/[\t\n]|\{\{secret:/.test(step.text)) await confirmTaken(stage, step.text, wanted);
 }
 
 /** A key that is pressed several times moves on from its first target. */
@@ -137,16 +138,17 @@ async function focus(stage: Stage, step: KeyStep, wanted: Wanted): Promise<Obser
   });
 }
 
-/** A field may cut a value short, and a list may lack it. A page that only adds spaces or dashes has taken it. */
-async function confirmTaken(stage: Stage, text: string, wanted: Wanted): Promise<void> {
+/** A field may cut a value short, and a list may lack it. */
+async function confirmTaken(stage: Stage, template: string, wanted: Wanted): Promise<void> {
   const { lookout, signal } = stage.parts;
   const { anchor, place, values } = wanted;
+  const text = fill(template, values);
   const list = anchor?.role === 'combo box' && !anchor.field;
   if (!text || !place?.page || !anchor || !(list || (anchor.role === 'entry' && anchor.field))) return;
-  const gist = (whole: string): string => folded(whole).replace(/[^\p{L}\p{N}]/gu, '');
   await stage
     .until(async () => {
       const seen = await lookout.observe('focus', signal);
+      if (seen.incomplete) return unless(mismatch(seen, wanted));
       // A full field can pass the focus on by itself, and then only the form tells what it holds.
       const own = mismatch(seen, wanted) ? undefined : seen.field?.value;
       const name = fill(anchor.name ?? '', values);
@@ -154,7 +156,8 @@ async function confirmTaken(stage: Stage, text: string, wanted: Wanted): Promise
         own ??
         (await lookout.form('focus', signal)).find(({ label }) => name && sameName(label, name))?.value;
       const taken =
-        held === undefined || (list ? gist(held).startsWith(gist(text)) : gist(held).includes(gist(text)));
+        held === undefined ||
+        (list ? listTook(held, text, namesIn(template).length > 0) : fieldTook(held, text));
       return unless(
         taken ? undefined : `The ${describe(anchor, values)} did not take the value "${oneLine(text)}".`,
       );

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Stop } from '../actions/action.ts';
 import { toPicture, type Point, type View } from '../actions/geometry.ts';
+import type { Observation } from '../actions/observation.ts';
 import type { ToolResult } from '../actions/wire.ts';
 import type { Gate, Lookout } from '../gate/ports.ts';
 import { mismatch, type Wanted } from './anchors.ts';
@@ -14,6 +15,9 @@ const OTHER_TOOLS = ['open', 'bash', 'str_replace_based_edit_tool'];
 export class Mismatch extends Error {
   override name = 'Mismatch';
 }
+
+/** The gate objected when a part of the block was done, so the block must not be sent again. */
+class Halfway extends Mismatch {}
 
 /** The gate would not or could not perform a step. */
 export class Refusal extends Error {
@@ -58,14 +62,19 @@ export class Stage {
   async perform(name: string, input: object, wanted?: Wanted): Promise<ToolResult> {
     const { gate, signal } = this.parts;
     let objection: string | undefined;
+    let looks = 0;
+    const object = (seen: Observation): string | undefined => {
+      looks++;
+      return (objection = wanted && mismatch(seen, wanted));
+    };
     const toolset = OTHER_TOOLS.includes(name) ? {} : { toolset_name: 'computer' };
     const { results, statuses, stop } = await gate.batch(
       [{ type: 'tool_use', id: `replay_${++this.#blocks}`, name, input, ...toolset }],
-      { signal, objection: wanted && ((seen) => (objection = mismatch(seen, wanted))) },
+      { signal, objection: object },
     );
     signal.throwIfAborted();
     if (stop) throw new Refusal(stop);
-    if (objection) throw new Mismatch(objection);
+    if (objection) throw new (looks > 1 ? Halfway : Mismatch)(objection);
     const [result] = results as [ToolResult];
     if (statuses[0] === 'ok') return result;
     throw new Refusal({
@@ -79,6 +88,12 @@ export class Stage {
     await this.perform(name, input, wanted);
   }
 
+  /** As `act`, and again for as long as the gate objects to all of it, as it does while an application is slow. */
+  async insist(name: string, input: object, wanted?: Wanted): Promise<void> {
+    const attempt = async (): Promise<Try<void>> => ({ found: await this.act(name, input, wanted) });
+    if ('missing' in (await attempt().catch(asMissing))) await this.until(attempt);
+  }
+
   /** Tries until something is found. Throws Mismatch with the last reason once the time is up. */
   async until<T>(attempt: () => Promise<Try<T>>): Promise<T> {
     const { lookout, signal, timeoutMs } = this.parts;
@@ -87,16 +102,18 @@ export class Stage {
     for (let pause: number = POLL_MS.first; ; pause = Math.min(pause * 2, POLL_MS.most)) {
       // The last try begins after the limit, so that one slow look is never all there is.
       const late = performance.now() - start > timeoutMs * (lookout.loading() ? LOADING_FACTOR : 1);
-      // Where the gate objects, nothing was done, and the screen may yet come right.
-      const result = await attempt().catch((error: unknown) => {
-        if (error instanceof Mismatch) return { missing: error.message };
-        throw error;
-      });
+      const result = await attempt().catch(asMissing);
       if ('found' in result) return result.found;
       if (late) throw new Mismatch(result.missing);
       await sleep(pause, undefined, { signal });
     }
   }
+}
+
+/** Where the gate objects from the start, nothing was done, and the screen may yet come right. */
+function asMissing(error: unknown): { missing: string } {
+  if (error instanceof Mismatch && !(error instanceof Halfway)) return { missing: error.message };
+  throw error;
 }
 
 export function textOf({ content }: ToolResult): string {

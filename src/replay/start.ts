@@ -1,5 +1,5 @@
 import { filledTarget } from '../recipes/play.ts';
-import type { Stage } from '../recipes/stage.ts';
+import { Refusal, type Stage } from '../recipes/stage.ts';
 import type { Values } from '../recipes/template.ts';
 import type { Workstation } from '../runtime/ports.ts';
 import { classify } from '../tools/open.ts';
@@ -59,7 +59,13 @@ export class StartingScreen {
 
   async #goHome(stage: Stage, targets: string[], { url }: Opened): Promise<void> {
     const { lookout, signal } = stage.parts;
-    await stage.act('key', { text: 'alt+Home' });
+    try {
+      await stage.act('key', { text: 'alt+Home' });
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.stop.source !== 'environment') throw error;
+      // The last row's page is too busy to take a key, which is no fault of this row.
+      return this.#reopen(stage, targets);
+    }
     await stage.until(() =>
       Promise.resolve(lookout.loading() ? { missing: 'The page does not finish loading.' } : { found: true }),
     );
@@ -71,7 +77,11 @@ export class StartingScreen {
       (await this.#layout(signal)) === this.#opened?.layout
     )
       return;
-    await this.#station.clear(signal);
+    await this.#reopen(stage, targets);
+  }
+
+  async #reopen(stage: Stage, targets: string[]): Promise<void> {
+    await this.#station.clear(stage.parts.signal);
     await this.#open(stage, targets);
   }
 

@@ -32,18 +32,21 @@ export function askSubmitter(job: Job): Approver {
 export class Questions {
   readonly #job: Job;
   readonly #approver: Approver;
+  readonly #fail: (error: unknown) => void;
   readonly #standing = new Map<string, AbortController>();
 
-  constructor(job: Job, approver: Approver) {
+  /** `fail` hears of an answer that could not be written. */
+  constructor(job: Job, approver: Approver, fail: (error: unknown) => void) {
     this.#job = job;
     this.#approver = approver;
+    this.#fail = fail;
   }
 
   /** Puts those that are new to the approver, and takes back those that are gone. */
   look(): void {
     const ids = this.#job.names().flatMap((name) => QUESTION.exec(name)?.[1] ?? []);
     this.#withdrawAllBut(ids);
-    for (const id of ids) if (!this.#standing.has(id)) void this.#put(id);
+    for (const id of ids) if (!this.#standing.has(id)) this.#put(id).catch(this.#fail);
   }
 
   close(): void {

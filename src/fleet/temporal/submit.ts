@@ -54,7 +54,6 @@ export async function connectSubmitter(meeting: Meeting): Promise<Submitter> {
     setMaxListeners(0, signal);
     const { job, ticket, remove } = Job.create(order);
     const handle = workflow.getHandle(`deskhand-${job.id}`);
-    const questions = new Questions(job, approver);
     const ended = new AbortController();
     const told = new Map<string, Promise<void>>();
     let fault: unknown;
@@ -66,6 +65,7 @@ export async function connectSubmitter(meeting: Meeting): Promise<Submitter> {
       fault ??= error;
       ended.abort();
     };
+    const questions = new Questions(job, approver, giveUp);
     const look = (): void => {
       try {
         for (const runId of job.runs()) if (!told.has(runId)) told.set(runId, enter(runId).catch(giveUp));

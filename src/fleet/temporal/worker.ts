@@ -47,9 +47,13 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
       maxCachedWorkflows: 0,
     }).catch(fail);
     const running = worker.run();
-    if (signal.aborted) worker.shutdown();
+    // It throws for a worker that has already failed.
+    const shutDown = (): void => {
+      if (worker.getState() === 'RUNNING') worker.shutdown();
+    };
+    if (signal.aborted) shutDown();
     else options.onReady(pool.most, settings.taskQueue);
-    signal.addEventListener('abort', () => worker.shutdown(), { once: true });
+    signal.addEventListener('abort', shutDown, { once: true });
     await running.catch(fail);
   } finally {
     desks.close();
