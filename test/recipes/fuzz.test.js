@@ -58,7 +58,14 @@ test('a recipe with any value in any place is planned, or refused with a reason'
 });
 
 test('a data file of any content is read, or refused with a reason', async () => {
-  const marks = [...',;\t|"\n\r{}[]:\\\0\ufeff =1é', 'customer', '"part"', 'note', '__proto__', 'PK\x03\x04'];
+  const marks = [
+    ...Array.from(',;\t|"\n\r{}[]:\\\0\ufeff =1é'),
+    'customer',
+    '"part"',
+    'note',
+    '__proto__',
+    'PK\x03\x04',
+  ];
   const soup = fc.array(fc.constantFrom(...marks), { maxLength: 40, size: 'max' }).map((all) => all.join(''));
   const head = fc.constantFrom('', 'customer,part,note\n', '{"customer":"a","part":1,"note":');
   const content = fc.oneof(
@@ -74,10 +81,12 @@ test('a data file of any content is read, or refused with a reason', async () =>
 });
 
 test('cells come back in their own columns, whatever the separator and the quoting', async () => {
-  const cell = fc.array(fc.constantFrom(...'a1,;|"é'), { maxLength: 4 }).map((all) => all.join(''));
+  const cell = fc
+    .array(fc.constantFrom(...Array.from('a1,;|"é')), { maxLength: 4 })
+    .map((all) => all.join(''));
   const rows = fc.array(fc.tuple(cell, cell), { minLength: 1, maxLength: 4 });
   await fc.assert(
-    fc.asyncProperty(fc.constantFrom(...',;\t|'), rows, async (separator, pairs) => {
+    fc.asyncProperty(fc.constantFrom(...Array.from(',;\t|')), rows, async (separator, pairs) => {
       const quoted = (text) =>
         text.includes(separator) || text.includes('"') ? `"${text.replaceAll('"', '""')}"` : text;
       const lines = [['other', 'note', 'customer', 'part'], ...pairs.map((pair) => [...pair, 'Acme', '7'])];

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { play } from '../../src/recipes/play.ts';
-import { Stage } from '../../src/recipes/stage.ts';
+import { Refusal, Stage } from '../../src/recipes/stage.ts';
+import { StartingScreen } from '../../src/replay/start.ts';
 
 const PAGE = 'https://shop.example/new';
 const SILENT = { application: 'browser', incomplete: true };
@@ -73,4 +74,20 @@ test.for([
   ['combo box', 'de', 'DE (Germany)'],
 ])('the %s that makes %s into %s has taken it', async ([role, value, held]) => {
   expect((await enter(value, { role, held })).fault).toBeUndefined();
+});
+
+test('a page that is too busy to go home is closed and opened again', async () => {
+  const done = [];
+  const lookout = { observe: async () => SILENT, controls: async () => [], windows: async () => [1] };
+  const start = new StartingScreen({ lookout, clear: async () => done.push('clear') });
+  async function act(name) {
+    done.push(name);
+    if (name === 'key') throw new Refusal({ source: 'environment', reason: 'The application is busy.' });
+  }
+  for (let row = 0; row < 2; row++) {
+    const arrive = await start.prepare([PAGE], {});
+    await arrive({ parts: { lookout }, act });
+    start.rowDone();
+  }
+  expect(done).toEqual(['clear', 'open', 'key', 'clear', 'open']);
 });
