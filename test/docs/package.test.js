@@ -6,9 +6,10 @@ const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), '
 // In the checkout a development dependency loads just as well, so no other test would notice.
 test('an installed package has every library that its source loads', () => {
   const { dependencies, peerDependencies } = JSON.parse(read('package.json'));
-  const sources = readdirSync(new URL('../../src', import.meta.url), { recursive: true }).filter((name) =>
-    name.endsWith('.ts'),
-  );
+  const sources = readdirSync(new URL('../../src', import.meta.url), {
+    recursive: true,
+    encoding: 'utf8',
+  }).filter((name) => name.endsWith('.ts'));
   const loaded = sources.flatMap((name) =>
     [
       ...read(`src/${name}`).matchAll(
