@@ -133,7 +133,8 @@ describe('Calc', () => {
       entered.push(await rig.look());
     }
     for (const [one, other] of [typed, entered]) {
-      const { changed, leaked } = compare(one, other, ({ y }) => y > 125 && y < 700);
+      // From the formula bar down. The toolbars above it grey out on a timer.
+      const { changed, leaked } = compare(one, other, ({ y }) => y > 131 && y < 700);
       expect(changed).toBeGreaterThan(200);
       expect(leaked).toBe(0);
     }
