@@ -26,9 +26,15 @@ export class Connection {
   #lost: EnvironmentError | undefined;
 
   static async open(target: { display: string } | { socket: string }): Promise<Connection> {
+    let timer: NodeJS.Timeout | undefined;
     const display = await new Promise<XDisplay>((resolve, reject) => {
-      createClient(target, (error, opened) => (error ? reject(error) : resolve(opened))).on('error', reject);
-    });
+      const client = createClient(target, (error, opened) => (error ? reject(error) : resolve(opened)));
+      client.on('error', reject);
+      timer = setTimeout(() => {
+        reject(new Error(`it did not answer in ${REPLY_DEADLINE_MS / 1000} s`));
+        client.stream?.destroy();
+      }, REPLY_DEADLINE_MS);
+    }).finally(() => clearTimeout(timer));
     return new Connection(display);
   }
 
@@ -62,7 +68,12 @@ export class Connection {
         return true;
       };
       this.#waiting.add(finish);
-      request(finish);
+      try {
+        request(finish);
+      } catch (error) {
+        // Left running, the timer would give up a server that was never asked.
+        finish(error as Error);
+      }
     });
   }
 

@@ -68,7 +68,7 @@ export async function assemble({ options, driver, plan, screen, cleanup }: Begin
     : undefined;
 
   const view = viewOf(desktop.size, driver.imageLimits ?? IMAGE_LIMITS.high);
-  const paths = workspacePaths(workspace);
+  const paths = workspacePaths(workspace, policy.workspace);
   const settle = options.settle !== false;
   const parts = {
     desktop,

@@ -8,14 +8,15 @@ import type { WorkspacePaths } from './ports.ts';
 const MAX_LINKS = 40;
 
 /** The host's path for a resolved path of the desktop's, if that is in the workspace. */
-export function hostPath(workspace: string, path: string): string | undefined {
-  return path === WORKSPACE || path.startsWith(`${WORKSPACE}/`)
-    ? join(workspace, path.slice(WORKSPACE.length))
-    : undefined;
+export function hostPath(workspace: string, path: string, root = WORKSPACE): string | undefined {
+  return path === root || path.startsWith(`${root}/`) ? join(workspace, path.slice(root.length)) : undefined;
 }
 
-/** Follows paths as the sandbox would, where a link's absolute target starts at the sandbox's root. */
-export function workspacePaths(workspace: string): WorkspacePaths {
+/**
+ * Follows paths as the sandbox would, where a link's absolute target starts at the sandbox's root. `seenAt` is
+ * where the applications of a display that already exists see the workspace.
+ */
+export function workspacePaths(workspace: string, seenAt = WORKSPACE): WorkspacePaths {
   return {
     async resolve(path) {
       const rest = path.split('/').reverse();
@@ -23,7 +24,8 @@ export function workspacePaths(workspace: string): WorkspacePaths {
       let links = 0;
       for (let part = rest.pop(); part !== undefined; part = rest.pop()) {
         const next = posix.join(current, part);
-        const host = next === WORKSPACE ? undefined : hostPath(workspace, next);
+        const host =
+          next === WORKSPACE ? undefined : (hostPath(workspace, next, seenAt) ?? hostPath(workspace, next));
         const target = host && (await readlink(host).catch(() => undefined));
         if (!target) {
           current = next;

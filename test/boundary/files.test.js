@@ -63,6 +63,21 @@ describe('in a file dialog', () => {
     await expectDenied(key(confirm));
   });
 
+  test('denies clicking the way to a folder that goes with the desktop, and lets the model back', async () => {
+    const [tmp, save, workspace] = [
+      [305, 365],
+      [1140, 736],
+      [388, 103],
+    ];
+    await desk.see(key('ctrl+shift+s'));
+    await desk.see(key('alt+Up'));
+    await expectDenied(member('double_click', { coordinate: tmp }));
+    expect((await desk.denial()).target.path).toBe('/tmp');
+    await expectDenied(member('left_click', { coordinate: save }));
+    await desk.see(member('left_click', { coordinate: workspace }));
+    expect((await desk.steps()).at(-2).target.path).toBe('/workspace');
+  });
+
   test('denies saving outside the workspace', async () => {
     await expectDenied(key('ctrl+shift+s'), type(`${outside}/copy.txt\n`));
     expect(existsSync(join(outside, 'copy.txt'))).toBe(false);
