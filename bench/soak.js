@@ -12,7 +12,7 @@ import { descendants, isRunning, wordsOf } from '../test/support/processes.js';
 import { megabytes, sum } from './support/figures.js';
 
 const ACTIONS = 40;
-const LANES = 4;
+const LANES = 16;
 /** Caches and compiled code have grown to their size by the end of the first fifth. */
 const PARTS = 5;
 const FLAT = { heap: 5, whole: 0.2 };

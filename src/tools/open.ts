@@ -127,36 +127,51 @@ export class ApplicationOpener implements Opener {
 
   async #start(application: Application, argument: string | undefined, signal: AbortSignal): Promise<void> {
     const { windows } = this.#stage;
+    const isOwn = ({ className }: Shown): boolean => application.windowClass.test(className);
+    const before = new Set((await windows.all()).map(({ id }) => id));
+    // A dialog can come first, as for a CSV file.
+    const fresh = async (): Promise<Shown | undefined> =>
+      (await windows.all()).findLast(
+        (shown) => !before.has(shown.id) && (shown.type === 'dialog' || isOwn(shown)),
+      );
+
+    const deadline = performance.now() + WINDOW_LIMIT_MS;
+    await this.#launch(
+      application,
+      argument,
+      async () => performance.now() > deadline || !!(await fresh()),
+      signal,
+    );
+    while (performance.now() <= deadline) {
+      // A program that ended has handed over to one that runs, which may have yet to make the window.
+      if (!(await fresh())) await this.#stage.opened(signal);
+      const own = (await windows.all()).filter(isOwn);
+      const titled = own.findLast(({ title }) => argument && title.includes(posix.basename(argument)));
+      const window = (await fresh()) ?? titled ?? own.at(-1);
+      if (window) return windows.activate(window.id);
+    }
+    throw new ActionError(`${application.title} showed no window within ${WINDOW_LIMIT_MS / 1000} s.`);
+  }
+
+  /** Runs an application until `done`, or until it ends well. */
+  async #launch(
+    application: Application,
+    argument: string | undefined,
+    done: () => Promise<boolean>,
+    signal: AbortSignal,
+  ): Promise<void> {
     this.#starting++;
     try {
       // The file manager starts the browser by itself.
       if (['browser', 'files'].includes(application.name)) await this.#launcher.trustProxy();
-      const before = new Set((await windows.all()).map(({ id }) => id));
-      let status: number | undefined;
       // The first address is the browser's home, so that one key leads back to it.
       const home = application.name === 'browser' && argument ? [`--homepage=${argument}`] : [];
       const command = [...application.command, ...home, ...(argument ? [argument] : [])];
+      let status: number | undefined;
       void this.#launcher.launch(command).then((ended) => (status = ended));
-
-      for (const deadline = performance.now() + WINDOW_LIMIT_MS; performance.now() < deadline;) {
-        const ended = status;
-        const all = await windows.all();
-        const own = all.filter(({ className }) => application.windowClass.test(className));
-        // A dialog can come first, as for a CSV file. A program that ends has handed over to one that runs.
-        const window =
-          all.findLast(
-            (shown) => !before.has(shown.id) && (shown.type === 'dialog' || own.includes(shown)),
-          ) ??
-          (ended === 0
-            ? (own.findLast(({ title }) => argument && title.includes(posix.basename(argument))) ??
-              own.at(-1))
-            : undefined);
-        if (window) return await windows.activate(window.id);
-        if (ended)
-          throw new ActionError(`${application.title} did not start: it ended with status ${ended}.`);
-        await sleep(POLL_MS, undefined, { signal });
-      }
-      throw new ActionError(`${application.title} showed no window within ${WINDOW_LIMIT_MS / 1000} s.`);
+      while (status === undefined && !(await done())) await sleep(POLL_MS, undefined, { signal });
+      if (status)
+        throw new ActionError(`${application.title} did not start: it ended with status ${status}.`);
     } finally {
       this.#starting--;
     }

@@ -6,6 +6,7 @@ import { APPLICATIONS, applicationOf } from '../../src/sandbox/applications/list
 import { click, key, open, textOf, type } from '../support/blocks.js';
 import { startDesk } from '../support/desk.js';
 import { folder } from '../support/files.js';
+import { underLoad } from '../support/load.js';
 
 async function deskWith(options) {
   const desk = await startDesk(options);
@@ -55,6 +56,14 @@ test('open takes any file name as a name, and brings an open file back to the fr
   const desk = await deskWith({ files: { [name]: '', 'other.txt': '' } });
   await desk.see(open(name), open('other.txt'), open(name), type('here'), key('ctrl+s'));
   await expect.poll(() => readFileSync(join(desk.workspace, name), 'utf8')).toBe('here');
+});
+
+test('open brings the new file to the front, and not one with a like name, on a busy machine', async () => {
+  const names = ['aaaaa.txt', 'aaaa.txt', 'aaa.txt', 'aa.txt', 'a.txt'];
+  const desk = await deskWith({ files: Object.fromEntries(names.map((name) => [name, ''])) });
+  await underLoad(async () => {
+    for (const name of names) expect(textOf((await desk.act(open(name)))[0])).toContain(`"~/${name} `);
+  });
 });
 
 test('open runs no command line, and says what there is', async () => {
