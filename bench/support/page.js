@@ -27,14 +27,16 @@ export const PAGE = `<!doctype html><title>Ledger</title>
   const random = (below) => (seed = (seed * 48271) % 2147483647) % below;
   const word = () => WORDS[random(WORDS.length)];
   const cells = () => ['INV-' + random(99999), word() + ' ' + word() + ' ' + word(), word(), (random(999999) / 100).toFixed(2), word() + ' ' + word(), random(500)];
+  const tick = () => (swatch.style.background = 'rgb(' + (++count % 256) + ',128,0)');
   function next() {
-    swatch.style.background = 'rgb(' + (++count % 256) + ',128,0)';
+    tick();
     ledger.innerHTML = Array.from({ length: 22 }, () => '<tr><td>' + cells().join('<td>')).join('');
   }
   next();
   now.onclick = next;
   swatch.onclick = () => setTimeout(next, 400);
-  late.onclick = () => setTimeout(next, (delays++ * 37 + 100) % 101);
+  // The least work that a repaint can be is the hardest to see coming.
+  late.onclick = () => setTimeout(tick, delays++ % 4 ? (delays * 37) % 101 : 100);
   busy.onclick = () => { for (const end = Date.now() + 1000; Date.now() < end; ); next(); };
   field.oninput = ({ data }) => {
     if (data !== '${END}') return;

@@ -84,8 +84,8 @@ export class ScreenGuard {
     for (;;) {
       const before = searches.at(-1);
       const frame = await desktop.frame();
-      // Masks seldom change, so the picture is encoded with the last ones while the search runs.
-      encode({ frame, masks: before ?? known }).catch(() => {});
+      // Masks seldom change, so the picture is encoded with the last ones once the search is on its way.
+      setImmediate(() => void encode({ frame, masks: before ?? known }).catch(() => {}));
       const masks = await observer.masks(this.#find, signal, frame);
       const found = masks.filter(({ unread }) => !unread);
       const fits =

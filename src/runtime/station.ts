@@ -2,6 +2,7 @@ import { chmodSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { IMAGE_LIMITS, viewOf } from '../actions/geometry.ts';
+import { busLibrary } from '../desktop/accessibility/bus.ts';
 import { createObserver } from '../desktop/accessibility/observer.ts';
 import { ActionError, EnvironmentError, UsageError } from '../errors.ts';
 import { APPLICATIONS } from '../sandbox/applications/list.ts';
@@ -42,6 +43,8 @@ export async function assemble({ options, driver, plan, screen, cleanup }: Begin
   // The sandboxes may run as another user. The folder around the socket is theirs alone.
   chmodSync(socket, 0o666);
 
+  // It loads while the window manager and the panel start, and not after them.
+  void screen?.listening.then(() => setImmediate(busLibrary)).catch(() => {});
   const machine = await startMachine({
     workspace,
     display: options.display,

@@ -42,10 +42,14 @@ interface Library {
 /** Errors that come from the bus itself and say nothing of the object. */
 const NO_ANSWER = /\.(NoReply|LimitsExceeded|NoMemory|Timeout|TimedOut|AccessDenied)$|^Error$/;
 
+export function busLibrary(): Library {
+  return createRequire(import.meta.url)('@homebridge/dbus-native') as Library;
+}
+
 /** Connects once and never again: the socket's folder is writable from inside the sandbox. */
 export function connectBus(socket: string, onSignal: (signal: Signal) => void): Bus {
   const stream = connect(socket);
-  const dbus = createRequire(import.meta.url)('@homebridge/dbus-native') as Library;
+  const dbus = busLibrary();
   const client = dbus.createClient({ stream, authMethods: ['EXTERNAL', 'ANONYMOUS'] });
   const waiting = new Set<(error: Error) => void>();
   const closed = () => new Unanswered('The accessibility bus is closed.');

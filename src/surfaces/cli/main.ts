@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import { codeOf } from '../../errors.ts';
 import { demoCommand } from './demo.ts';
@@ -15,7 +14,11 @@ import { runCommands } from './run.ts';
 import { workerCommand } from './worker.ts';
 
 // A picture's buffers are as large as the whole heap. By default V8 would collect everything for each picture.
-setFlagsFromString('--heap-growing-percent=300');
+// The module takes a moment to load, which a short command and a desktop's start are spared.
+setTimeout(
+  () => process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=300'),
+  250,
+).unref();
 
 // Each command's file only declares its flags. The code behind it is imported when it runs,
 // so that `--help` and `runs list` start at once.
