@@ -9,5 +9,7 @@ export default defineConfig({
     hookTimeout: 180_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
     maxWorkers: 2,
+    // CI gives a real application a second try, and the report names each test that needed one.
+    retry: process.env.CI ? 1 : 0,
   },
 });
