@@ -1,5 +1,18 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { folder } from './files.js';
+
+/** Debian's settings, with the one change that the manual asks for on an existing display. */
+function openboxSettings() {
+  const stock = readFileSync('/etc/xdg/openbox/rc.xml', 'utf8');
+  const changed = stock.replace(
+    '<keyboard>',
+    '<keyboard><rebindOnMappingNotify>false</rebindOnMappingNotify>',
+  );
+  return join(folder({ 'rc.xml': changed }), 'rc.xml');
+}
 
 /** An X display of the test's own, as a user might have: Xvfb with Openbox. `env` leads clients to it. */
 export async function startDisplay(serverFlags = []) {
@@ -27,7 +40,8 @@ export async function startDisplay(serverFlags = []) {
     name,
     server,
     start,
-    startWindowManager: () => once(start('openbox', '--startup', 'echo up').stdout, 'data'),
+    startWindowManager: () =>
+      once(start('openbox', '--config-file', openboxSettings(), '--startup', 'echo up').stdout, 'data'),
     output: (program, ...args) =>
       execFileSync(program, args, { env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] }),
     async close() {
