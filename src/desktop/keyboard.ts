@@ -5,6 +5,7 @@ import type { Connection } from './connection.ts';
 import { Keymap } from './keymap.ts';
 import type { Windows } from './ports.ts';
 import type { Settler } from './settle.ts';
+import { isLibreOffice } from './windows.ts';
 import type { Extensions } from './x11.ts';
 
 const [KEY_PRESS, KEY_RELEASE] = [2, 3];
@@ -42,7 +43,8 @@ export class Keyboard {
 
   async type(text: string, signal: AbortSignal): Promise<void> {
     const keysyms = Array.from(text, keysymOf);
-    const reorders = /^(libreoffice|soffice)/i.test((await this.#windows.focused())?.className ?? '');
+    const window = await this.#windows.focused();
+    const reorders = window !== undefined && isLibreOffice(window);
     await this.#withKeymap(true, signal, async (keymap) => {
       for (let start = 0; start < keysyms.length;) {
         const { chunk, missing } = nextChunk(keysyms, start, keymap);

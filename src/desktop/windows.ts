@@ -14,6 +14,11 @@ interface Attributes {
   overrideRedirect: number;
 }
 
+/** Its documents' windows have a class such as `libreoffice-calc`, and its dialogs have `soffice`. */
+export function isLibreOffice({ className }: Pick<WindowInfo, 'className'>): boolean {
+  return /^(libreoffice|soffice)/i.test(className);
+}
+
 /** The display's windows, as the window manager and the X server report them. */
 export class WindowList implements Windows {
   readonly #x: Connection;
