@@ -1,4 +1,5 @@
-import { type KeyObject, sign, verify } from 'node:crypto';
+import type { KeyObject } from 'node:crypto';
+import { crypto } from './crypto.ts';
 import type { Entry } from './entries.ts';
 
 // A line is one JSON object whose last member, `sig`, signs the bytes before it. `prev` is the hash of the
@@ -25,13 +26,16 @@ const NEWLINE = 0x0a;
 /** With its line break. */
 export function signedLine(value: object, key: KeyObject): Buffer {
   const body = Buffer.from(JSON.stringify(value)).subarray(0, -1);
-  return Buffer.concat([body, Buffer.from(`,"sig":"${sign(null, body, key).toString('hex')}"}\n`)]);
+  return Buffer.concat([body, Buffer.from(`,"sig":"${crypto().sign(null, body, key).toString('hex')}"}\n`)]);
 }
 
 /** `line` is without its line break. */
 export function isSigned(line: Buffer, key: KeyObject): boolean {
   const signature = SIGNATURE.exec(line.subarray(-SIGNATURE_BYTES).toString('latin1'))?.[1];
-  return !!signature && verify(null, line.subarray(0, -SIGNATURE_BYTES), key, Buffer.from(signature, 'hex'));
+  return (
+    !!signature &&
+    crypto().verify(null, line.subarray(0, -SIGNATURE_BYTES), key, Buffer.from(signature, 'hex'))
+  );
 }
 
 /** `rest` is what follows the last line break: a write that is under way, or that a crash cut short. */

@@ -1,12 +1,12 @@
-import { hash, randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { codeOf } from '../errors.ts';
+import { crypto } from './crypto.ts';
 
 export const PRIVATE_FILE = 0o600;
 
 export function sha256(data: string | Buffer): string {
-  return hash('sha256', data);
+  return crypto().hash('sha256', data);
 }
 
 export function makePrivateFolder(path: string): void {
@@ -38,7 +38,7 @@ export function namesIn(folder: string): string[] {
 
 /** A name that no other process, on any machine, picks at the same time. */
 export function temporaryName(path: string): string {
-  return `${path}.${randomBytes(6).toString('hex')}.tmp`;
+  return `${path}.${crypto().randomBytes(6).toString('hex')}.tmp`;
 }
 
 /** A reader sees the old content or the new, never a part. */
@@ -63,12 +63,12 @@ export async function syncPaths(paths: readonly string[]): Promise<void> {
 
 /** Returns a function for a long loop to await. It lets the event loop turn every few milliseconds. */
 export function pacer(): () => Promise<void> | undefined {
-  let since = performance.now();
+  let since = Date.now();
   return () => {
-    if (performance.now() - since < 8) return undefined;
+    if (Date.now() - since < 8) return undefined;
     return new Promise((resolve) =>
       setImmediate(() => {
-        since = performance.now();
+        since = Date.now();
         resolve();
       }),
     );

@@ -1,9 +1,9 @@
-import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../errors.ts';
 import { homeFolder } from '../home.ts';
 import { oneLine } from '../text.ts';
+import { crypto } from './crypto.ts';
 import { namesIn } from './disk.ts';
 
 export const JOURNAL_FILE = 'journal.jsonl';
@@ -35,7 +35,7 @@ export function idPrefixAt(time: Date): string {
 }
 
 export function newRunId(time: Date): string {
-  return idPrefixAt(time) + randomBytes(3).toString('hex').slice(1);
+  return idPrefixAt(time) + crypto().randomBytes(3).toString('hex').slice(1);
 }
 
 /** Oldest first. */
