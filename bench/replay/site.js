@@ -20,14 +20,14 @@ export const rowOf = (index) => ({
   note: 'Leave at the gate',
 });
 
-/** The form of the web-form example. `onOrder` gets the count of orders so far. Each must be exactly the next row. */
-export async function serveOrders(onOrder = () => {}) {
+/** The form of the web-form example. Each order must be exactly the next row. */
+export async function serveOrders() {
   const times = [];
   const site = await serve(({ method, body }) => {
     if (method !== 'POST') return FORM;
     if (body !== String(new URLSearchParams(rowOf(times.length))))
       throw new Error(`Order ${times.length} is wrong: ${body}`);
-    onOrder(times.push(performance.now()));
+    times.push(performance.now());
     return `<!doctype html><title>Orders</title><h1>Order ${times.length} saved</h1>`;
   });
   /** The milliseconds from each order to the next: one whole row, with its way back to the form. */
