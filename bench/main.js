@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { cpus, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { median, percentile } from './support/figures.js';
+import { median, number, percentile } from './support/figures.js';
 
 const { values, positionals } = parseArgs({
   options: { quick: { type: 'boolean' } },
@@ -16,21 +16,19 @@ if (unknown) {
   process.exit(2);
 }
 
-const number = (value) =>
-  (Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3))).toLocaleString('en');
-
 function figure(samples, unit) {
   if (samples === undefined) return '';
   const tail = Array.isArray(samples) && samples.length > 1 ? ` (${number(percentile(samples, 95))})` : '';
   return `${number(median(samples))}${tail} ${unit}`;
 }
 
+const COMPARISON = ['Work', 'deskhand', 'Compared with', 'Theirs', 'Ratio', 'Target'];
+const row = (cells) => console.log(`| ${cells.join(' | ')} |`);
+
 function report({ work, ours, peer = '', theirs, unit, target = '', met }) {
   const ratio = theirs === undefined || !median(ours) ? '' : `${number(median(theirs) / median(ours))}×`;
   const verdict = met === undefined ? '' : met ? ': met' : ': **missed**';
-  console.log(
-    `| ${[work, figure(ours, unit), peer, figure(theirs, unit), ratio, target + verdict].join(' | ')} |`,
-  );
+  row([work, figure(ours, unit), peer, figure(theirs, unit), ratio, target + verdict]);
 }
 
 // Loading extra certificates would add the same 25 ms to every start of Node, and flatter the ratios.
@@ -44,8 +42,9 @@ console.log(
 );
 console.log('Figures are medians, with the 95th percentile in brackets. The ratio is theirs over ours.');
 for (const name of positionals.length > 0 ? positionals : all) {
-  console.log(
-    `\n### ${name}\n\n| Work | deskhand | Compared with | Theirs | Ratio | Target |\n|---|---|---|---|---|---|`,
-  );
-  await (await import(`./${name}.js`)).default(report, { quick: values.quick === true });
+  const { default: benchmark, COLUMNS = COMPARISON } = await import(`./${name}.js`);
+  console.log(`\n### ${name}\n`);
+  row(COLUMNS);
+  row(COLUMNS.map(() => '---'));
+  await benchmark(report, { quick: values.quick === true, row });
 }

@@ -34,3 +34,7 @@ export const nanoseconds = (pid) =>
       parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, 'latin1')),
     ),
   );
+
+/** With three significant digits, or as a whole number. */
+export const number = (value) =>
+  (Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3))).toLocaleString('en');
