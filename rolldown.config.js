@@ -1,5 +1,13 @@
-// Joins the command's modules into a few files, which Node loads in half the time. The library stays as tsc wrote it.
-// The output stays three folders below the package's root, where the sources' relative addresses expect to be.
+// Joins the command's modules into a few files, which Node loads in a fraction of the time. The library stays as tsc
+// wrote it. The output stays three folders below the package's root, where the sources' relative addresses expect to be.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** Libraries of plain JavaScript that a command must load before it can begin. */
+const BUNDLED =
+  /^(@anthropic-ai\/sdk|@hono|@modelcontextprotocol|commander|csv-parse|diff|hono|ws|yaml|zod)(\/|$)/;
+/** Native helpers that `ws` uses where they are installed. */
+const OPTIONAL = /^(bufferutil|utf-8-validate)$/;
 
 /** An `import` of one of Node's modules runs every getter on it, and so loads parts that nothing here uses. */
 const builtinsOnDemand = {
@@ -11,12 +19,31 @@ const builtinsOnDemand = {
     ),
 };
 
+/** The bundled libraries' licences travel with the bundle. */
+const licences = {
+  name: 'licences',
+  generateBundle(_, bundle) {
+    const modules = Object.values(bundle).flatMap(({ moduleIds = [] }) => moduleIds);
+    const folders = new Set(modules.flatMap((id) => /.*\/node_modules\/(?:@[^/]+\/)?[^/]+/.exec(id) ?? []));
+    const notices = [...folders].sort().map((folder) => {
+      const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+      const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+      const texts = files.map((file) => readFileSync(join(folder, file), 'utf8'));
+      return [`## ${name} ${version} (${license})`, ...texts].join('\n\n');
+    });
+    this.emitFile({ type: 'asset', fileName: 'licenses.md', source: notices.join('\n\n') });
+  },
+};
+
 export default {
   input: 'src/surfaces/cli/main.ts',
   platform: 'node',
-  external: (id) => /^[@a-z]/.test(id) && id !== 'commander' && !id.startsWith('src/'),
+  external: (id, importer) =>
+    importer?.includes('/node_modules/')
+      ? OPTIONAL.test(id)
+      : /^[@a-z]/.test(id) && !BUNDLED.test(id) && !id.startsWith('src/'),
   logLevel: 'warn',
-  plugins: [builtinsOnDemand],
+  plugins: [builtinsOnDemand, licences],
   output: {
     dir: 'dist/surfaces/cli',
     chunkFileNames: 'part-[name].js',

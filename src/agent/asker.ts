@@ -105,7 +105,8 @@ export class Asker {
       emit({ type: 'turn', requestId: requestId ?? null, stopReason, usage, costUsd, durationMs });
     }
     signal.throwIfAborted();
-    if (!message) return diagnose(outcome.error, model, { connected: Boolean(stream.response), mayRenew });
+    if (!message)
+      return diagnose(outcome.error, model, { client, connected: Boolean(stream.response), mayRenew });
     // The API sends blank text now and then, but takes none back.
     const content = message.content.filter((block) => block.type !== 'text' || block.text.trim()) as Block[];
     const tokens = inputTokens(usage) + usage.output_tokens;

@@ -1,8 +1,8 @@
-import { APIConnectionError, APIError } from '@anthropic-ai/sdk';
+import type { Anthropic, APIError } from '@anthropic-ai/sdk';
 import { EnvironmentError, messageOf, UsageError } from '../errors.ts';
 import { oneLine } from '../text.ts';
 import type { Model } from './models.ts';
-import { SET_UP } from './platforms.ts';
+import { SET_UP, type Client } from './platforms.ts';
 
 /** The request was over a limit of size. A smaller one may pass. */
 export class TooLarge extends EnvironmentError {}
@@ -20,6 +20,7 @@ export interface Passing {
 }
 
 interface Circumstances {
+  client: Client;
   /** The reply had begun. */
   connected: boolean;
   /** The credentials worked for the request before. After a 401, the SDK fetches a new token. */
@@ -27,11 +28,20 @@ interface Circumstances {
 }
 
 /** Says why a request is worth sending again, or throws what the operator should be told. */
-export function diagnose(error: unknown, model: Model, { connected, mayRenew }: Circumstances): Passing {
-  const words = oneLine((error instanceof APIError && error.apiMessage) || messageOf(error), 500);
+export function diagnose(
+  error: unknown,
+  model: Model,
+  { client, connected, mayRenew }: Circumstances,
+): Passing {
+  // A platform's package may have its own copy of the SDK, and then throws that copy's classes.
+  const sdk = client.constructor as typeof Anthropic;
+  const words = oneLine((error instanceof sdk.APIError && error.apiMessage) || messageOf(error), 500);
   if (connected) return { reason: `The reply broke off: ${words}` };
   const { platform, id } = model;
-  if (!(error instanceof APIError) || (error instanceof APIConnectionError && /credentials/.test(words)))
+  if (
+    !(error instanceof sdk.APIError) ||
+    (error instanceof sdk.APIConnectionError && /credentials/.test(words))
+  )
     throw new UsageError(`Cannot sign in to the model's API. ${SET_UP[platform]} Its client says: ${words}`);
   const { status, headers } = error as APIError;
   if (status === undefined) return { reason: `The API cannot be reached: ${words}`, unreachable: true };

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { deskhand } from '../support/cli.js';
 import { folder } from '../support/files.js';
+import { startModel } from '../support/model.js';
 import { mark, sharedDesktop } from '../support/tasks.js';
 
 // Every client here is given its address and its way to sign in, so none looks for credentials by itself.
@@ -74,6 +75,16 @@ test.for([
     name: 'UsageError',
     message: expect.stringMatching(advice),
   });
+});
+
+test("the command line knows the errors of a platform's own copy of the SDK", async () => {
+  const model = await startModel([{ fault: { status: 529 } }, 'Done.']);
+  const env = { ANTHROPIC_FOUNDRY_BASE_URL: model.baseUrl('foundry'), ANTHROPIC_FOUNDRY_API_KEY: 'dummy' };
+
+  const flags = ['--platform', 'foundry', '--model', 'claude-opus-5'];
+  const { status, stderr } = await deskhand(['run', 'Do it.', ...flags], { env });
+
+  expect([status, stderr]).toEqual([0, expect.stringContaining('The API is overloaded')]);
 });
 
 test('a platform whose package is not installed says which to install', async () => {
