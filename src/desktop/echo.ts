@@ -38,17 +38,19 @@ export class Echo {
     return answered ? 'answered' : 'silent';
   }
 
-  /** Waits until the window manager has shown and focused whatever it was asked to. */
-  async windowManager(limitMs: number, signal: AbortSignal): Promise<void> {
+  /** Waits until the window manager has shown and focused whatever it was asked to. False if it is late. */
+  async windowManager(limitMs: number, signal: AbortSignal): Promise<boolean> {
     const x = this.#x;
-    const [supported, request] = await Promise.all([
+    const [supported, request, extents] = await Promise.all([
       x.lists(x.root, '_NET_SUPPORTED', '_NET_REQUEST_FRAME_EXTENTS'),
       x.atom('_NET_REQUEST_FRAME_EXTENTS'),
+      x.atom('_NET_FRAME_EXTENTS'),
     ]);
-    if (!supported) return;
+    if (!supported) return true;
     x.client.SendClientMessage(x.root, this.#probe, request, 32, []);
-    const answer = ({ name, wid }: XEvent): boolean => name === 'PropertyNotify' && wid === this.#probe;
-    await this.#await(answer, limitMs, signal, () => x.sync().then(() => false));
+    // Openbox sets three other properties first. Were those answers too, they would answer the next questions.
+    const answer = ({ wid, atom }: XEvent): boolean => wid === this.#probe && atom === extents;
+    return this.#await(answer, limitMs, signal, () => x.sync().then(() => false));
   }
 
   /** `moot` is asked now and then whether an answer can still come. */

@@ -126,6 +126,8 @@ export class Keyboard {
   async #lend(keymap: Keymap, keysyms: number[], signal: AbortSignal): Promise<void> {
     if (keysyms.length === 0) return;
     keymap.lend(keysyms);
+    // Changes that the window manager has yet to follow would pile up, and it freezes the pointer meanwhile.
+    await this.#settler.managed(signal);
     for (let turn = 0; turn < 2; turn++) await this.#settler.read(READ_LIMIT_MS, signal);
   }
 

@@ -2,6 +2,8 @@ import type { Connection } from './connection.ts';
 
 /** F13 to F24, which no application binds. Borrowing the media keys would trigger Chromium's shortcuts. */
 const UNUSED_KEYS = { first: 191, last: 202 };
+/** A change rewrites the keys between the lent ones too, on every keyboard. From here on, layouts do not differ. */
+const FIRST_SPARE_KEY = 149;
 const [MAPPING_NOTIFY, OF_KEYBOARD, INPUT_FOCUS] = [34, 1, 1];
 const LEFT_TAB = 0xfe20;
 
@@ -35,7 +37,8 @@ export class Keymap {
       const unused = keycode >= UNUSED_KEYS.first && keycode <= UNUSED_KEYS.last;
       // Keycode 8 is "no key" to Chromium.
       if (keycode === 8) return;
-      if (!modifiers.has(keycode) && (unused || row.every((keysym) => keysym === 0))) {
+      const empty = keycode >= FIRST_SPARE_KEY && row.every((keysym) => keysym === 0);
+      if ((unused || empty) && !modifiers.has(keycode)) {
         this.#spare.push(keycode);
         return;
       }
@@ -79,21 +82,28 @@ export class Keymap {
   }
 
   restore(): void {
-    const { first } = this.#x.keycodes;
-    this.#write(new Map([...this.#changed].map((keycode) => [keycode, this.#rows[keycode - first] ?? []])));
+    this.#write(new Map([...this.#changed].map((keycode) => [keycode, this.#original(keycode)])));
     this.#changed.clear();
     this.#lent.clear();
   }
 
-  /** Every request makes each application read the keymap again, so neighbouring keys share one. */
+  #original(keycode: number): number[] {
+    return this.#rows[keycode - this.#x.keycodes.first] ?? [];
+  }
+
+  /**
+   * For each request every application reads the keymap again, and a window manager may grab all its keys again,
+   * which takes Openbox 40 ms. So there is one, which gives the keys in between what they have.
+   */
   #write(rows: Map<number, number[]>): void {
-    for (const [first, row] of rows) {
-      if (rows.has(first - 1)) continue;
-      const keysyms: number[] = [];
-      for (let keycode = first; rows.has(keycode); keycode++) keysyms.push(...(rows.get(keycode) ?? []));
-      this.#x.client.ChangeKeyboardMapping(first, row.length, keysyms);
-    }
     if (rows.size === 0) return;
+    const [lowest, highest] = [Math.min(...rows.keys()), Math.max(...rows.keys())];
+    const keysyms: number[] = [];
+    for (let keycode = lowest; keycode <= highest; keycode++) {
+      const row = rows.get(keycode) ?? this.#original(keycode);
+      keysyms.push(...this.#original(keycode).map((_, level) => row[level] ?? 0));
+    }
+    this.#x.client.ChangeKeyboardMapping(lowest, this.#original(lowest).length, keysyms);
     // Chromium does not ask to hear of such changes, and would take a lent key for the one it was before.
     const { first, count } = this.#x.keycodes;
     const notice = Buffer.alloc(32);

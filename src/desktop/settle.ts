@@ -9,6 +9,8 @@ import type { WindowList } from './windows.ts';
 /** Nothing shows that a timer is pending, so a picture watches this long for one of up to 100 ms to fire. */
 const WATCH_MS = 112;
 const OPENING_ROUNDS = 3;
+/** A window manager that hangs is no reason to stop typing. */
+const MANAGER_LIMIT_MS = 2000;
 
 /** The last input, and how far it has been waited for. */
 interface Disturbance {
@@ -90,6 +92,11 @@ export class Settler {
     const answer = window && (await this.#echo.application(window, limitMs, signal));
     if (answer === 'unsupported') await this.#lull.wait(signal);
     return answer !== 'silent';
+  }
+
+  /** Waits until the window manager has read every event so far. */
+  async managed(signal: AbortSignal): Promise<void> {
+    await this.#echo.windowManager(MANAGER_LIMIT_MS, signal);
   }
 
   /** As `read`, and then until the application has run out of work. */

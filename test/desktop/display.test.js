@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { Connection } from '../../src/desktop/connection.ts';
+import { Echo } from '../../src/desktop/echo.ts';
 import { click, key, member, open, type } from '../support/blocks.js';
 import { deskhand } from '../support/cli.js';
 import { startDesk } from '../support/desk.js';
@@ -47,6 +49,38 @@ test.each(['us', 'de', 'fr', 'ru', 'ru,us'])(
     await expect.poll(() => client.events('ButtonPress').at(-1)).toContain('state 0x2,');
   },
 );
+
+test('the keymap changes once for each 46 characters that it lacks, and once to restore it', async () => {
+  const display = await existing();
+  const client = await startPlainClient(display);
+  const desk = await deskOn(display);
+  await desk.act(type('a'));
+  const x = await Connection.open({ display: display.name });
+  onTestFinished(() => x.close());
+  let changes = 0;
+  x.listen(({ name }) => (changes += Number(name === 'MappingNotify')));
+
+  const text = String.fromCodePoint(...Array.from({ length: 460 }, (_, index) => 0x4e00 + index));
+  await desk.act(type(text), click(500, 350));
+  await expect.poll(() => client.events('ButtonPress')).toHaveLength(1);
+  await x.sync();
+  expect(client.text()).toBe(`a${text}`);
+  expect(changes).toBeLessThanOrEqual(11);
+});
+
+test('each question to the window manager waits for its own answer', async () => {
+  const display = await existing();
+  const x = await Connection.open({ display: display.name });
+  onTestFinished(() => x.close());
+  const extents = await x.atom('_NET_FRAME_EXTENTS');
+  let answers = 0;
+  x.listen(({ atom }) => (answers += Number(atom === extents)));
+  const echo = new Echo(x);
+  for (let asked = 1; asked <= 50; asked++) {
+    await echo.windowManager(30_000, new AbortController().signal);
+    expect(answers).toBe(asked);
+  }
+});
 
 test('shortcuts work under a layout without Latin letters', async () => {
   const display = await existing('ru');

@@ -1,20 +1,9 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { folder } from './files.js';
+import { Connection } from '../../src/desktop/connection.ts';
+import { Echo } from '../../src/desktop/echo.ts';
 
-/** Debian's settings, with the one change that the manual asks for on an existing display. */
-function openboxSettings() {
-  const stock = readFileSync('/etc/xdg/openbox/rc.xml', 'utf8');
-  const changed = stock.replace(
-    '<keyboard>',
-    '<keyboard><rebindOnMappingNotify>false</rebindOnMappingNotify>',
-  );
-  return join(folder({ 'rc.xml': changed }), 'rc.xml');
-}
-
-/** An X display of the test's own, as a user might have: Xvfb with Openbox. `env` leads clients to it. */
+/** An X display of the test's own, as a user might have: Xvfb with Openbox at its stock settings. `env` leads clients to it. */
 export async function startDisplay(serverFlags = []) {
   const server = spawn(
     'Xvfb',
@@ -40,8 +29,14 @@ export async function startDisplay(serverFlags = []) {
     name,
     server,
     start,
-    startWindowManager: () =>
-      once(start('openbox', '--config-file', openboxSettings(), '--startup', 'echo up').stdout, 'data'),
+    async startWindowManager() {
+      await once(start('openbox', '--startup', 'echo up').stdout, 'data');
+      // Openbox says that before it is ready, and leaves a request that comes meanwhile lying until the next one.
+      const x = await Connection.open({ display: name });
+      const echo = new Echo(x);
+      while (!(await echo.windowManager(100, new AbortController().signal)));
+      x.close();
+    },
     output: (program, ...args) =>
       execFileSync(program, args, { env, encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] }),
     async close() {
