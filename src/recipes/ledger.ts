@@ -2,13 +2,22 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, EnvironmentError, messageOf, UsageError } from '../errors.ts';
-import { makePrivateFolder, namesIn, PRIVATE_FILE, syncPaths, temporaryName } from '../journal/disk.ts';
+import {
+  makePrivateFolder,
+  namesIn,
+  PRIVATE_FILE,
+  sha256,
+  syncPaths,
+  temporaryName,
+} from '../journal/disk.ts';
 import { isUnderWay } from '../journal/lines.ts';
 import { hold, isHeld } from '../journal/owner.ts';
 import { mayHaveActed, type Stakes } from './evidence.ts';
+import { nameOf, type Job, type Listing } from './listings.ts';
 
 // Each try at a row is a file, rows/ID.N, and to create it is to claim the row: of two processes, on one
 // machine or on a shared volume, only one can. Its lines say who claimed, which runs acted, and the result.
+// The files listings/N, made in the same way, give the rows their ids.
 // Nothing is ever rewritten, so a kill at any moment leaves a ledger that can be read.
 
 const LEDGER_FORMAT = 1;
@@ -20,14 +29,13 @@ export interface RowResult {
   reason?: string;
 }
 
-/** A row as the ledger knows it. */
-export interface Entered {
-  id: string;
-  /** A digest of each cell by its column, so that any column can serve as the key later. */
-  cells: Record<string, string>;
-}
+/** `changed`: another version of the row was sent. `running`: another replay has it. */
+export type Standing = Omit<RowResult, 'status'> & {
+  status: RowResult['status'] | 'pending' | 'running' | 'changed';
+};
 
-export type Standing = Omit<RowResult, 'status'> & { status: RowResult['status'] | 'pending' | 'running' };
+/** Whether a row may be run with no person's word. */
+export const isOpen = ({ status }: Standing): boolean => status === 'pending' || status === 'failed';
 
 /** The right to run one row. */
 export interface Claim {
@@ -36,7 +44,7 @@ export interface Claim {
   settle(result: RowResult): Promise<void>;
 }
 
-interface Attempt extends Pick<Entered, 'cells'> {
+interface Attempt {
   owner?: string;
   stakes?: Stakes;
   runs: string[];
@@ -45,85 +53,98 @@ interface Attempt extends Pick<Entered, 'cells'> {
 
 export class Ledger {
   readonly folder: string;
-  readonly #owner = randomBytes(8).toString('hex');
+  /** Its own file in `owners` begins with this, as do those of other replays of the job. */
+  readonly #job: string;
+  readonly #owner: string;
   readonly #release: () => void;
 
-  /** `parameters` are what rows are told apart by. Throws UsageError if the ledger was made with others. */
-  constructor(folder: string, parameters: readonly string[]) {
+  /** Throws UsageError for a ledger of another format. */
+  constructor(folder: string, job: Job) {
     this.folder = folder;
-    const head = JSON.stringify({ format: LEDGER_FORMAT, parameters: parameters.toSorted() });
+    this.#job = sha256(nameOf(job)).slice(0, 16);
+    this.#owner = `${this.#job}-${randomBytes(8).toString('hex')}`;
+    const head = JSON.stringify({ format: LEDGER_FORMAT });
     try {
-      for (const part of ['rows', 'owners']) makePrivateFolder(join(folder, part));
+      for (const part of ['rows', 'owners', 'listings']) makePrivateFolder(join(folder, part));
       create(join(folder, 'ledger.json'), head);
     } catch (error) {
       throw new EnvironmentError(`Cannot write the ledger ${folder}: ${messageOf(error)}`);
     }
-    if (readFileSync(join(folder, 'ledger.json'), 'utf8') !== head) {
+    if (readFileSync(join(folder, 'ledger.json'), 'utf8') !== head)
       throw new UsageError(
-        `The ledger ${folder} was kept with other parameters or in another format, so it cannot tell which rows ` +
-          'are done. Take the finished rows out of the data, and name a new folder with --ledger.',
+        `The ledger ${folder} is not of format ${LEDGER_FORMAT}. Use the deskhand that made it.`,
       );
-    }
     this.#release = hold(join(folder, 'owners', this.#owner));
   }
 
-  /** Whether another replay has this ledger open. */
+  /** Whether another replay of this job is under way. */
   get shared(): boolean {
     const owners = join(this.folder, 'owners');
-    return namesIn(owners).some((name) => name !== this.#owner && isHeld(join(owners, name)));
+    return namesIn(owners).some(
+      (name) => name.startsWith(this.#job) && name !== this.#owner && isHeld(join(owners, name)),
+    );
+  }
+
+  /** Oldest first. With one of them lost, its rows would pass for new, so that is an error. */
+  listings(): Listing[] {
+    const folder = join(this.folder, 'listings');
+    const numbers = namesIn(folder).filter((name) => /^\d+$/.test(name));
+    try {
+      return numbers.map(
+        (_, index) => JSON.parse(readFileSync(join(folder, `${index + 1}`), 'utf8')) as Listing,
+      );
+    } catch (error) {
+      throw new EnvironmentError(
+        `The ledger ${this.folder} is damaged, so it cannot tell which rows are done: ${messageOf(error)}\n` +
+          'Take the finished rows out of the data, and name a new folder with --ledger.',
+      );
+    }
+  }
+
+  /** False if another replay has taken that number, and so knows what this one has not read. */
+  async list(number: number, listing: Listing): Promise<boolean> {
+    const folder = join(this.folder, 'listings');
+    const temporary = temporaryName(join(folder, 'next'));
+    try {
+      writeFileSync(temporary, JSON.stringify(listing), { mode: PRIVATE_FILE });
+      // A power cut must not leave it empty under its name.
+      await syncPaths([temporary]);
+      const made = publish(temporary, join(folder, `${number}`));
+      await syncPaths([folder, this.folder]);
+      return made;
+    } catch (error) {
+      throw new EnvironmentError(`Cannot write the ledger ${this.folder}: ${messageOf(error)}`);
+    }
   }
 
   async standing(id: string): Promise<Standing> {
     return (await this.#latest(id)).standing;
   }
 
-  /** Takes a row that is pending or has failed. For any other, says how it stands. */
-  async claim(row: Entered, stakes: Stakes): Promise<{ claim: Claim } | { standing: Standing }> {
+  /** Takes a row, if it is open. */
+  async claim(id: string, stakes: Stakes): Promise<Claim | undefined> {
     for (;;) {
-      const { standing, count } = await this.#latest(row.id);
-      if (standing.status !== 'pending' && standing.status !== 'failed') return { standing };
-      const path = this.#path(row.id, count + 1);
-      if (!create(path, JSON.stringify({ owner: this.#owner, cells: row.cells, stakes }))) continue;
+      const { standing, count } = await this.#latest(id);
+      if (!isOpen(standing)) return undefined;
+      const path = this.#path(id, count + 1);
+      if (!create(path, JSON.stringify({ owner: this.#owner, stakes }))) continue;
       const begins = async (run: string): Promise<void> => {
         await this.#append(path, { run });
         // A process that was frozen for minutes is taken for dead. It must not go on when it wakes.
-        if (existsSync(this.#path(row.id, count + 2)))
+        if (existsSync(this.#path(id, count + 2)))
           throw new EnvironmentError('Another replay has taken this row over.');
       };
-      return { claim: { begins, settle: (result) => this.#append(path, { result }) } };
+      return { begins, settle: (result) => this.#append(path, { result }) };
     }
   }
 
-  /** A person's word on a row that stands as one of `from`: it is done, or it may run again. */
-  async overrule(
-    row: Entered,
-    from: readonly Standing['status'][],
-    status: 'done' | 'pending',
-  ): Promise<void> {
-    const { standing, count } = await this.#latest(row.id);
+  /** A person's word on a row that stands as one of `from`. */
+  async overrule(id: string, from: readonly Standing['status'][], word: Standing): Promise<void> {
+    const { standing, count } = await this.#latest(id);
     if (!from.includes(standing.status)) return;
-    const result =
-      status === 'done' ? { ...standing, status, reason: 'A person marked it as done.' } : { status };
-    const path = this.#path(row.id, count + 1);
-    if (create(path, JSON.stringify({ cells: row.cells, result })))
-      await syncPaths([path, join(this.folder, 'rows')]);
-  }
-
-  /** The rows that were ever claimed, by the digest of their cell in a column. */
-  byKey(column: string): Map<string, Entered[]> {
-    const rows = new Map<string, Entered[]>();
-    for (const name of namesIn(join(this.folder, 'rows')).filter((each) => each.endsWith('.1'))) {
-      const id = name.slice(0, -2);
-      const { cells } = this.#read(id, 1);
-      const key = cells[column];
-      if (key === undefined) {
-        throw new UsageError(
-          `Earlier rows in the ledger ${this.folder} had no column "${column}", so it cannot be the key.`,
-        );
-      }
-      rows.set(key, [...(rows.get(key) ?? []), { id, cells }]);
-    }
-    return rows;
+    const result = word.status === 'pending' ? word : { ...standing, ...word };
+    const path = this.#path(id, count + 1);
+    if (create(path, JSON.stringify({ result }))) await syncPaths([path, join(this.folder, 'rows')]);
   }
 
   /** A row that is still claimed then stands as one that was cut off. */
@@ -154,7 +175,7 @@ export class Ledger {
   }
 
   #read(id: string, number: number): Attempt {
-    const attempt: Attempt = { cells: {}, runs: [] };
+    const attempt: Attempt = { runs: [] };
     for (const line of readFileSync(this.#path(id, number), 'utf8').split('\n')) {
       try {
         const { run, ...rest } = JSON.parse(line) as Partial<Attempt> & { run?: string };
@@ -181,10 +202,15 @@ export class Ledger {
   }
 }
 
-/** Makes a file whole or not at all. False if it exists. A link is exclusive on network file systems too. */
+/** Makes a file whole or not at all. False if it exists. */
 function create(path: string, text: string): boolean {
   const temporary = temporaryName(path);
   writeFileSync(temporary, text, { mode: PRIVATE_FILE });
+  return publish(temporary, path);
+}
+
+/** A link is exclusive on network file systems too. */
+function publish(temporary: string, path: string): boolean {
   try {
     linkSync(temporary, path);
     return true;

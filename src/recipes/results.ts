@@ -5,13 +5,19 @@ import { cell } from '../journal/export/csv.ts';
 import type { Standing } from './ledger.ts';
 import type { Values } from './template.ts';
 
-export interface RowReport extends Omit<Standing, 'status'> {
+const MOST_LINES = 30;
+
+export interface RowReport extends Standing {
   line: number;
-  /** `changed`: its key was done with other values. `running`: another replay has it. */
-  status: Standing['status'] | 'changed';
   /** It came to this status in an earlier replay, or in another one. */
   earlier?: boolean;
   values: Values;
+}
+
+/** As `--resend` and `--mark-done` take them. */
+export function linesOf(rows: readonly { line: number }[]): string {
+  const lines = rows.slice(0, MOST_LINES).map(({ line }) => line);
+  return lines.join(',') + (rows.length > MOST_LINES ? ',…' : '');
 }
 
 /** Writes a CSV file that a spreadsheet opens as text. */

@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.ts';
 import { sha256 } from '../journal/disk.ts';
 import { oneLine } from '../text.ts';
-import type { Entered } from './ledger.ts';
+import type { Digested } from './listings.ts';
 import type { Recipe } from './schema.ts';
 import { columnOf, HEADER_WITHIN, tablesIn, type Cell, type Line, type Table } from './tables.ts';
 import { folded, type Values } from './template.ts';
@@ -10,7 +10,7 @@ import { checkFor } from './values.ts';
 const MOST_FAULTS = 20;
 
 /** One row of the data. It is plain data, which can be sent to a worker. */
-export interface Row extends Entered {
+export interface Row extends Digested {
   /** Its line in the file, or its row in the sheet. */
   line: number;
   values: Values;
@@ -26,10 +26,6 @@ export interface DataOptions {
   /** Decides a workbook's decimal mark and built-in date format, as it does in a spreadsheet. */
   locale?: string;
 }
-
-/** A row's id is the digest of its values, and which of the rows with those values it is. */
-export const idOf = (content: string, occurrence: number): string => `${content}-${occurrence}`;
-export const contentOf = ({ id }: Entered): string => id.slice(0, id.indexOf('-'));
 
 const digest = (value: unknown): string => sha256(JSON.stringify(value)).slice(0, 32);
 const textOf = (cell: Cell | undefined): string => (typeof cell === 'string' ? cell : '');
@@ -71,7 +67,6 @@ export async function readRows(file: string, recipe: Recipe, options: DataOption
   const checks = new Map(names.map((name) => [name, checkFor(recipe, name, flatten)]));
 
   const faults: string[] = [];
-  const occurrences = new Map<string, number>();
   const keys = new Map<string, number>();
   const rows = lines.map(({ number: line, cells }): Row => {
     const fault = (text: string): string => (faults.push(`${file}:${line}: ${text}`), '');
@@ -90,23 +85,17 @@ export async function readRows(file: string, recipe: Recipe, options: DataOption
         fault(`${key}: line ${keys.get(value)} has the key "${oneLine(value, 40)}" too.`);
       keys.set(value, line);
     }
-    // Neither the row's place nor any other column is part of its id, so sorting and notes change nothing.
+    // Neither the row's place nor any other column is part of its content, so sorting and notes change nothing.
     const content = digest(
       Object.keys(values)
         .sort()
         .map((name) => values[name]),
     );
-    const occurrence = (occurrences.get(content) ?? 0) + 1;
-    occurrences.set(content, occurrence);
-    const digests = header.flatMap((column, index) =>
-      column ? [[column, digest(textOf(cells[index]).trim())]] : [],
-    );
-    return {
-      id: idOf(content, occurrence),
-      line,
-      values,
-      cells: Object.fromEntries(digests) as Row['cells'],
-    };
+    const digests = header.flatMap((column, index) => {
+      const text = textOf(cells[index]).trim();
+      return column && text ? [[column, digest(text)] as const] : [];
+    });
+    return { line, values, content, cells: Object.fromEntries(digests) };
   });
   if (faults.length === 0) return rows;
   const more = faults.length > MOST_FAULTS ? [`and ${faults.length - MOST_FAULTS} more.`] : [];

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, extname, join, resolve } from 'node:path';
 import type { LoopOptions } from '../agent/options.ts';
 import { UsageError } from '../errors.ts';
 import { homeFolder } from '../home.ts';
@@ -8,6 +8,7 @@ import { decideRequest } from '../policy/decide.ts';
 import { loadPolicy } from '../policy/load.ts';
 import { stakesOf } from '../recipes/evidence.ts';
 import { readRecipe, type Bundle } from '../recipes/file.ts';
+import { nameOf, type Job } from '../recipes/listings.ts';
 import { fixedValues, readRows, type DataOptions, type Row } from '../recipes/rows.ts';
 import { allSteps, type Recipe } from '../recipes/schema.ts';
 import { namesIn } from '../recipes/template.ts';
@@ -20,10 +21,12 @@ export interface ReplayOptions extends DataOptions {
   desktop?: DesktopOptions;
   /** A CSV, XLSX or JSON Lines file. Without it the recipe runs once, and keeps no ledger. */
   data?: string;
-  /** The ledger's folder. Default: one for this recipe and data file, under deskhand's state folder. */
+  /** The ledger's folder. Default: one for the site that the rows go to, under deskhand's state folder. */
   ledger?: string;
-  /** Default: results.csv in the ledger's folder. */
+  /** Default: a file in the ledger's folder. */
   results?: string;
+  /** Where the ledger cannot tell: whether rows that look like sent ones are those, or new work. */
+  job?: 'same' | 'new';
   /** Runs the rows that are done once more. */
   fresh?: boolean;
   /** The lines of unknown or changed rows that a person wants sent again, or knows to be done. */
@@ -46,7 +49,7 @@ export interface ReplayPlan {
   /** What to start each desktop with. */
   desktop: DesktopOptions;
   /** Absent without data. */
-  books?: { ledger: string; results: string };
+  books?: { job: Job; ledger: string; results: string };
   options: ReplayOptions;
 }
 
@@ -60,13 +63,16 @@ export async function planReplay(file: string, options: ReplayOptions = {}): Pro
   if ((options.parallel ?? 1) > 1) requireParallel(recipe, desktop);
   const plan = { file, bundle: { recipe, pictures }, desktop, options };
 
-  const { data, key, sheet, ledger, results, fresh, resend, markDone } = options;
+  const { data, key, sheet, ledger, results, job, fresh, resend, markDone } = options;
   if (data === undefined) {
-    if ([key, sheet, ledger, results, fresh, resend, markDone].some((given) => given !== undefined))
+    if ([key, sheet, ledger, results, job, fresh, resend, markDone].some((given) => given !== undefined))
       throw new UsageError(
-        '--key, --sheet, --ledger, --results, --fresh, --resend and --mark-done need --data.',
+        '--key, --sheet, --ledger, --results, --job, --fresh, --resend and --mark-done need --data.',
       );
-    return { ...plan, rows: [{ id: '', cells: {}, line: 1, values: fixedValues(recipe, options, true) }] };
+    return {
+      ...plan,
+      rows: [{ content: '', cells: {}, line: 1, values: fixedValues(recipe, options, true) }],
+    };
   }
   const rows = await readRows(data, recipe, { locale: numberLocale(), ...options });
   if ((options.parallel ?? 1) > 1) requireOwnFiles(recipe, rows);
@@ -74,24 +80,29 @@ export async function planReplay(file: string, options: ReplayOptions = {}): Pro
   const stray = [...(resend ?? []), ...(markDone ?? [])].find((line) => !lines.has(line));
   if (stray) throw new UsageError(`${data} has no row on line ${stray}.`);
 
-  // The same rows for another site, or for the files of another folder, are other work.
-  const workspace =
-    recipe.end.files && !recipe.end.sent && desktop.workspace && existsSync(desktop.workspace)
-      ? realpathSync(desktop.workspace)
-      : '';
-  const sites = [...new Set(open?.flatMap((target) => URL.parse(target)?.origin ?? []))].filter(
-    (site) => !written.open.some((own) => URL.parse(own)?.origin === site),
-  );
-  const name = sha256(
-    JSON.stringify([recipe.id, realpathSync(data), sheet?.toLowerCase(), workspace, sites]),
-  ).slice(0, 16);
-  const folder = resolve(ledger ?? join(homeFolder(), 'ledgers', name));
   if (results !== undefined) requireWritable(results, [file, data]);
-  return {
-    ...plan,
-    rows,
-    books: { ledger: folder, results: resolve(results ?? join(folder, 'results.csv')) },
+  return { ...plan, rows, books: booksOf(recipe, data, options) };
+}
+
+/** All work for one site shares a ledger, whatever its files are called, so that a copy of them finds it. */
+function booksOf(
+  { id, open, end }: Recipe,
+  data: string,
+  { sheet, ledger, results, desktop: { workspace } = {} }: ReplayOptions,
+): ReplayPlan['books'] {
+  const addresses = end.sent?.length ? end.sent : open;
+  const hosts = [...new Set(addresses.flatMap((address) => /\/\/([^/?#]+)/.exec(address)?.[1] ?? []))].sort();
+  const folders =
+    end.files && !end.sent && workspace && existsSync(workspace) ? [realpathSync(workspace)] : [];
+  const job = {
+    recipe: id,
+    data: realpathSync(data),
+    sheet: sheet?.toLowerCase(),
+    place: [...hosts, ...folders],
   };
+  const folder = resolve(ledger ?? join(homeFolder(), 'ledgers', sha256(String(hosts)).slice(0, 16)));
+  const name = `${basename(data, extname(data)).slice(0, 50)}-${sha256(nameOf(job)).slice(0, 8)}.results.csv`;
+  return { job, ledger: folder, results: resolve(results ?? join(folder, name)) };
 }
 
 /** Whether every row writes to one and the same file. */

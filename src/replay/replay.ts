@@ -41,8 +41,8 @@ export async function replay(plan: ReplayPlan, controls: ReplayControls = {}): P
   const reports = new Map<Row, ReplaySummary['rows'][number]>();
   let stop: Stop | undefined;
   try {
-    const opening = await books.open();
-    plan.rows.forEach((row, index) => reports.set(row, opening[index] as RowReport));
+    await books.open();
+    for (const row of plan.rows) reports.set(row, await books.standing(row));
     try {
       stop = await work(
         { books, runner, reports, onProgress, signal: setup.signal },

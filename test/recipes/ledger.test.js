@@ -1,6 +1,7 @@
-import { appendFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { startJournal } from '../../src/journal/write.ts';
 import { Ledger } from '../../src/recipes/ledger.ts';
@@ -10,14 +11,19 @@ import { folder } from '../support/files.js';
 import { readResults, writeRows } from './support.js';
 
 const RECIPE = fileURLToPath(new URL('../../examples/recipes/web-form/recipe.yaml', import.meta.url));
+const JOB = { recipe: 'a', data: '/a.csv', place: [] };
 const row = (customer, part = '1') => ({ id: customer, customer, part, note: '' });
+
+let sites = 1000;
 
 /** The ledger's side of a replay. In place of a desktop, `sent` takes each row and `outcomes` says what came of it. */
 function job() {
-  const data = join(folder(), 'rows.csv');
+  const place = folder();
   const sent = [];
-  async function run(rows, { outcomes = {}, ...options } = {}) {
-    writeRows(rows, data);
+  // Each job has a site of its own, and so its own default ledger. No request is made to it.
+  const host = `127.0.0.1:${++sites}`;
+  async function run(rows, { outcomes = {}, name = 'rows.csv', recipe = RECIPE, ...options } = {}) {
+    const data = writeRows(rows, join(place, name));
     const runner = {
       async run({ values }) {
         sent.push(`${values.customer}${values.part}`);
@@ -32,7 +38,7 @@ function job() {
       close: async () => {},
     };
     const summary = await replay(
-      await planReplay(RECIPE, { data, desktop: { allow: ['127.0.0.1:8040'] }, ...options }),
+      await planReplay(recipe, { data, desktop: { allow: [host], open: [`http://${host}/`] }, ...options }),
       { runner },
     );
     return { ...summary, statuses: summary.rows.map(({ status }) => status) };
@@ -78,6 +84,159 @@ test('with a key, a new row is not mistaken for a done one with the same values'
   const { rows } = await run([twin('second'), twin('first')], { key: 'id' });
   await run([twin('third')], { key: 'id' });
   expect([rows.map(({ runId }) => runId), sent.length]).toEqual([['run-2', 'run-1'], 3]);
+});
+
+const rowsOf = (names) => Array.from(names, (name) => row(name, `${name}#`));
+const namesIn = (sent) =>
+  sent
+    .splice(0)
+    .map(([name]) => name)
+    .join('');
+const edited = (change) => join(folder({ 'other.yaml': change(readFileSync(RECIPE, 'utf8')) }), 'other.yaml');
+
+test.for([
+  ['a copy of the data', { name: 'copy.csv' }, /lines 3,4: in .*rows\.csv\./],
+  ['a copy of the data, with a key', { name: 'copy.csv', key: 'id' }, /lines 3,4: in .*rows\.csv\./],
+  [
+    'a recipe that was recorded again',
+    { recipe: (text) => text.replace('id: ex', 'id: new-ex') },
+    /whose id is example-web-form/,
+  ],
+  [
+    'a recipe with one parameter less',
+    { recipe: (text) => text.replace(/ {2}note: .*\n/, '').replace('{{note}}', 'x') },
+    /in this file earlier/,
+  ],
+])(
+  '%s sends nothing until a person says that it is the same job',
+  async ([, { recipe, ...given }, cause]) => {
+    const { run, sent } = job();
+    const options = { ...given, recipe: recipe && edited(recipe) };
+    await run(rowsOf('ab'), { outcomes: { b: 'unknown' } });
+    await expect(run(rowsOf('cba'), options)).rejects.toThrow(cause);
+    await expect(run(rowsOf('cba'), options)).rejects.toThrow(
+      /--job same.*Lines 2 then count as new.*--job new/s,
+    );
+    expect((await run(rowsOf('cba'), { ...options, job: 'same' })).statuses).toEqual([
+      'done',
+      'unknown',
+      'done',
+    ]);
+    await run(rowsOf('cbad'), options);
+    expect(namesIn(sent)).toBe('abcd');
+  },
+);
+
+test('a copy of the recipe, or its next version, goes on with the same job', async () => {
+  const { run, sent } = job();
+  await run(rowsOf('ab'));
+  await run(rowsOf('abc'), { recipe: edited((text) => `${text}version: 2\n`) });
+  expect(namesIn(sent)).toBe('abc');
+});
+
+test('other rows, other work and another site need no word', async () => {
+  const { run, sent } = job();
+  await run(rowsOf('ab'));
+  await run([row('a', '2'), row('b', '2')], { name: 'february.csv' });
+  await run(rowsOf('cd'));
+  await run(rowsOf('cd'), {
+    recipe: edited((text) => text.replace('id: ex', 'id: x').replace('/orders', '/mail')),
+  });
+  await run(rowsOf('cd'), { desktop: { allow: ['127.0.0.1:999'], open: ['http://127.0.0.1:999/'] } });
+  expect(namesIn(sent)).toBe('ababcdcdcd');
+});
+
+test.for(['february.csv', 'rows.csv'])(
+  'next month’s like rows in %s are sent on a person’s word, once',
+  async (name) => {
+    const { run, sent } = job();
+    const rents = (month) => rowsOf('ab').map((each) => ({ ...each, month }));
+    await run(rents('January'));
+    await expect(run(rents('February'), { name })).rejects.toThrow('--job new');
+    await run(rents('February'), { name, job: 'new', outcomes: { b: 'failed' } });
+    await run(rents('February'), { name, job: 'new' });
+    expect(namesIn(sent)).toBe('ababb');
+  },
+);
+
+test.for([
+  ['one of them', [row('a', '9'), row('b', 'b#')], ['changed', 'done']],
+  ['all of them', [row('a', '9'), row('b', '9')], ['changed', 'changed']],
+])('with no key, done rows are not sent again after an edit of %s', async ([, rows, statuses]) => {
+  const { run, sent } = job();
+  await run(rowsOf('ab'));
+  await expect(run(rows)).rejects.toThrow(/lost \d rows? that had been sent/);
+  expect((await run(rows, { job: 'same' })).statuses).toEqual(statuses);
+  expect((await run(rows)).statuses).toEqual(statuses);
+  await expect(run([row('a', '8'), rows[1]])).rejects.toThrow('lost 1 row');
+  await run(rows, { resend: [2] });
+  expect(sent).toEqual(['aa#', 'bb#', 'a9']);
+});
+
+test('a file whose row was edited in a copy, and sent from there, does not send the old one again', async () => {
+  const { run, sent } = job();
+  await run(rowsOf('ab'));
+  await run([row('a', '9'), row('b', 'b#')], { name: 'copy.csv', job: 'same', resend: [2] });
+  expect([(await run(rowsOf('ab'))).statuses, sent]).toEqual([
+    ['changed', 'done'],
+    ['aa#', 'bb#', 'a9'],
+  ]);
+});
+
+test('a row like a done one that was deleted is neither skipped nor sent without a word', async () => {
+  const { run, sent } = job();
+  await run(rowsOf('ab'));
+  await expect(run(rowsOf('a'))).rejects.toThrow('lost 1 row');
+  await run(rowsOf('c'));
+  await expect(run(rowsOf('ca'))).rejects.toThrow('lines 3: in this file earlier');
+  await run(rowsOf('ca'), { job: 'new' });
+  expect(namesIn(sent)).toBe('abca');
+});
+
+test('a failed row may be mended, and the done ones cleared away, with no word', async () => {
+  const { run, sent } = job();
+  await run(rowsOf('abc'), { outcomes: { b: 'failed', c: 'failed' } });
+  await run([row('a', 'a#'), row('b', '2'), row('c', 'c#')], { outcomes: { c: 'failed' } });
+  await run(rowsOf('c'));
+  expect(namesIn(sent)).toBe('abcbcc');
+});
+
+test('whatever is copied, sorted, added or deleted, no row is sent twice unless a person calls it new', async () => {
+  const version = fc.record({
+    names: fc.shuffledSubarray(Array.from('abcde'), { minLength: 1 }),
+    name: fc.constantFrom('one.csv', 'two.csv', 'three.csv'),
+    key: fc.constantFrom(undefined, 'id'),
+    job: fc.constantFrom(undefined, 'same'),
+  });
+  const holds = async (versions) => {
+    const { run, sent } = job();
+    const wanted = new Set();
+    for (const { names, ...options } of versions) {
+      const ran = await run(rowsOf(names), options).catch(({ message }) => {
+        expect([options.job, message]).toEqual([undefined, expect.stringContaining('--job same')]);
+      });
+      if (ran) for (const name of names) wanted.add(name);
+    }
+    expect(namesIn(sent)).toBe([...wanted].join(''));
+  };
+  await fc.assert(fc.asyncProperty(fc.array(version, { minLength: 2, maxLength: 6 }), holds), {
+    numRuns: 40,
+  });
+});
+
+test('of two copies that start at once, one is stopped', async () => {
+  const { run, sent } = job();
+  const ended = await Promise.allSettled(['one.csv', 'two.csv'].map((name) => run(rowsOf('abc'), { name })));
+  expect([ended.filter(({ reason }) => reason).length, namesIn(sent)]).toEqual([1, 'abc']);
+});
+
+test('a ledger that has lost a listing sends nothing', async () => {
+  const { run, sent } = job();
+  await run(rowsOf('a'));
+  const { ledger } = await run(rowsOf('ab'));
+  rmSync(join(ledger, 'listings/1'));
+  await expect(run(rowsOf('ab'))).rejects.toThrow('is damaged');
+  expect(namesIn(sent)).toBe('ab');
 });
 
 test('replays of one ledger at once share the rows', async () => {
@@ -157,11 +316,8 @@ test.for([
     options: {},
   });
   const place = folder();
-  const [first, second] = [new Ledger(place, ['a']), new Ledger(place, ['a'])];
-  const { claim } = await first.claim(
-    { id: 'row', cells: {} },
-    { sent: ['GET http://shop.test/add?*'], files: ['a.txt'] },
-  );
+  const [first, second] = [new Ledger(place, JOB), new Ledger(place, JOB)];
+  const claim = await first.claim('row', { sent: ['GET http://shop.test/add?*'], files: ['a.txt'] });
   await claim.begins(journal.runId);
   expect((await second.standing('row')).status).toBe('running');
   await journal.commit(note('start'));
@@ -170,14 +326,10 @@ test.for([
   appendFileSync(join(place, 'rows', readdirSync(join(place, 'rows'))[0]), '\n{"result":{"sta');
   first.close();
   expect((await second.standing('row')).status).toBe(status);
-  expect('claim' in (await second.claim({ id: 'row', cells: {} }, { sent: [], files: [] }))).toBe(
-    status === 'pending',
-  );
+  expect((await second.claim('row', { sent: [], files: [] })) !== undefined).toBe(status === 'pending');
   second.close();
 });
 
-test('a ledger that was kept with other parameters is refused', () => {
-  const place = folder();
-  new Ledger(place, ['a']).close();
-  expect(() => new Ledger(place, ['a', 'b'])).toThrow('other parameters');
+test('a ledger of another format is refused', () => {
+  expect(() => new Ledger(folder({ 'ledger.json': '{"format":2}' }), JOB)).toThrow('not of format 1');
 });

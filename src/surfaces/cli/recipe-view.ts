@@ -1,4 +1,5 @@
 import { formatDuration } from '../../journal/amounts.ts';
+import { linesOf } from '../../recipes/results.ts';
 import type { ReplayControls, ReplaySummary } from '../../replay/replay.ts';
 import { oneLine, plain } from '../../text.ts';
 
@@ -7,7 +8,6 @@ type Report = ReplaySummary['rows'][number];
 const BAR = 24;
 /** In a log, the bar is a line this often. */
 const LOG_MS = 10_000;
-const MOST_LINES = 30;
 
 function trouble({ line, status, reason = '', runId, expected, actual }: Report): string {
   const details = Object.entries({ run: runId, expected, actual }).flatMap(([name, value]) =>
@@ -51,10 +51,6 @@ export function progressView(stream: NodeJS.WriteStream): {
 
 export function describeReplay({ rows, stop, results, workspace, proposed }: ReplaySummary): string {
   const having = (status: Report['status']): Report[] => rows.filter((row) => row.status === status);
-  const linesOf = (status: Report['status']): string => {
-    const lines = having(status).map(({ line }) => line);
-    return lines.slice(0, MOST_LINES).join(',') + (lines.length > MOST_LINES ? ',…' : '');
-  };
   const before = having('done').filter(({ earlier }) => earlier).length;
   const others = (['failed', 'unknown', 'changed', 'running', 'pending'] as const).filter(
     (status) => having(status).length > 0,
@@ -72,7 +68,7 @@ export function describeReplay({ rows, stop, results, workspace, proposed }: Rep
     `${counts.join(', ')}.`,
     ...(stop ? [`Stopped (${stop.source}): ${stop.reason}`] : []),
     ...(results ? (['failed', 'unknown', 'changed'] as const) : []).flatMap((status) =>
-      linesOf(status) ? [`Lines ${status}: ${linesOf(status)}. ${advice[status]}`] : [],
+      having(status).length > 0 ? [`Lines ${status}: ${linesOf(having(status))}. ${advice[status]}`] : [],
     ),
     ...proposed.map((file) => `A repair is proposed in ${file}. Read it before you use it.`),
     results ? `Results: ${results}` : `Run: ${rows[0]?.runId ?? 'none'}`,

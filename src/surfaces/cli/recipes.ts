@@ -38,11 +38,17 @@ export function recipeCommands(program: Command): void {
     .option('--timeout <seconds>', 'how long to wait for a target, or for the end (default: 10)', wholeNumber)
     .option('--confirmed', 'run the steps that are marked as unconfirmed')
     .optionsGroup('Ledger:')
-    .option('--key <column>', 'report a done row that was edited since, and do not send it again')
+    .option('--key <column>', 'the column that tells an edited row from a new one')
+    .addOption(
+      new Option(
+        '--job <which>',
+        'where rows look like ones that were sent: the same work, or new work',
+      ).choices(['same', 'new']),
+    )
     .option('--fresh', 'run the rows that are done once more')
     .option('--resend <lines>', 'send these unknown or changed rows again, such as 4,17', lines)
     .option('--mark-done <lines>', 'these rows did arrive', lines)
-    .option('--ledger <dir>', 'where to keep the ledger (default: one for this recipe and data file)')
+    .option('--ledger <dir>', 'where to keep the ledger (default: under the state folder)')
     .option('--results <file>', 'where to write the results (default: beside the ledger)')
     .optionsGroup('Repair:')
     .option('--heal', 'hand a broken step to the model, and propose a new version of the recipe')
