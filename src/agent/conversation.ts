@@ -4,7 +4,7 @@ import { Halt, type Block, type LoopEvent, type MessageEvent, type NoteEvent } f
 import { Rejected, TooLarge } from './failures.ts';
 import { apply, bytesOf, imagesIn, pruned, textIn, type History } from './history.ts';
 import { fitPictures, packPictures } from './pictures.ts';
-import { SUMMARY_REQUEST } from './prompt.ts';
+import { ownSummary, SUMMARY_REQUEST } from './prompt.ts';
 import { buildRequest, type Preamble, type Purpose } from './request.ts';
 
 /**
@@ -107,8 +107,7 @@ export class Conversation {
     const { stopReason, content } = await this.#ask('summary');
     const summary = textIn(content);
     if (stopReason !== 'end_turn' || !summary) return false;
-    const text = `Your own summary of your work so far. It is not the user's words:\n<summary>\n${summary}\n</summary>`;
-    this.#record({ type: 'message', role: 'user', content: [textBlock(text)], restart: true });
+    this.#record({ type: 'message', role: 'user', content: [textBlock(ownSummary(summary))], restart: true });
     return true;
   }
 

@@ -72,6 +72,10 @@ export const SUMMARY_REQUEST =
   'refused; every name, number and path that you still need, exactly; the state of the open windows; and ' +
   'what is left to do.';
 
+export function ownSummary(summary: string): string {
+  return `Your own summary of your work so far. It is not the user's words:\n<summary>\n${summary}\n</summary>`;
+}
+
 /** The user's own words go on unchanged, because a summary may blur them. */
 export function afterSummary(said: readonly string[]): string {
   return `Go on from the summary. This is what the user asked for, word for word:\n\n${said.join('\n\n')}`;

@@ -4,6 +4,7 @@ import { Halt, type Outcome, outcomeOf, SKIPPED, toResult, withRemark } from './
 import type { Pipeline } from './pipeline.ts';
 import type { BatchResult } from './ports.ts';
 import type { StepRecord } from './step-record.ts';
+import { typedBy } from './strays.ts';
 import type { Refusal } from './traffic.ts';
 
 /** The blocks of one reply: run in order until one fails, and each answered exactly once. */
@@ -28,9 +29,14 @@ export class Batch {
   /** `barrier` stands in the way of every block but a picture. `closed` stands in the way of all. */
   async run({ barrier, closed }: { barrier?: Outcome; closed?: Outcome }): Promise<void> {
     let halted = false;
+    let facesPassword: boolean | undefined;
     for (const step of this.#steps) {
       let outcome: Outcome = halted ? SKIPPED : (closed ?? (await this.#attempt(step, barrier)));
       if (!halted && outcome.status !== 'ok') outcome = await this.#lettingGo(outcome);
+      if (!step.written && !step.withheld && typedBy(step.call).length > 0) {
+        facesPassword ??= await this.#pipeline.input.facesPassword(this.#signal);
+        if (facesPassword) step.withheld = 'unaimed';
+      }
       halted = this.#conclude(step, outcome).status !== 'ok';
     }
   }

@@ -1,5 +1,6 @@
 import { unescape } from 'node:querystring';
 import type { FormValue } from '../actions/observation.ts';
+import { namesPassword } from '../policy/passwords.ts';
 import type { ProxyRequest } from '../sandbox/network/ports.ts';
 import { oneLine } from '../text.ts';
 import { header } from './request.ts';
@@ -19,7 +20,8 @@ const SHOWN = { values: 100, characters: 10_000 } as const;
 const FIELD_NAME = /^[\p{L}\p{N}_.:$@[\]-]{0,100}$/u;
 const ODD_NAME = 'field name';
 const JSON_TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|\{\s*\}|\[\s*\]|[{}[\]]|[\w.+-]+/g;
-const CREDENTIAL = /pass(?:word|wd|code|phrase)|(?:^|[^a-z])(?:pass|pwd?|pin|otp|totp|cvv|cvc)(?:$|[^a-z])/i;
+/** Fields are also named without a break between their words, as `passwordconfirm` is. */
+const CREDENTIAL = /pass(?:word|wd|code|phrase)|(?:^|[^a-z])cv[vc](?:$|[^a-z])/i;
 
 /** The query's values and the body's. */
 export function valuesOf(request: ProxyRequest, body: Buffer): Carried[] {
@@ -38,7 +40,7 @@ export function displayed(values: readonly Carried[]): FormValue[] {
     const rest = value.length - SHOWN.characters;
     let text = rest > 0 ? `${value.slice(0, SHOWN.characters)}… (${rest} more characters)` : value;
     if (bytes !== undefined) text += ` (${bytes} bytes)`;
-    else if (value && CREDENTIAL.test(label) && !isPlaceholder(value))
+    else if (value && (CREDENTIAL.test(label) || namesPassword(label)) && !isPlaceholder(value))
       text = `(${value.length} characters, hidden)`;
     return { label: oneLine(label), value: text };
   });

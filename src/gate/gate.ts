@@ -12,6 +12,7 @@ import { Pipeline } from './pipeline.ts';
 import type { BatchOptions, BatchResult, Gate } from './ports.ts';
 import { ScreenGuard } from './screen-guard.ts';
 import { StepRecord } from './step-record.ts';
+import { StrayPasswords } from './strays.ts';
 import { Takeovers } from './takeovers.ts';
 import { Traffic } from './traffic.ts';
 import { Turns, withSignals } from './waiting.ts';
@@ -38,6 +39,7 @@ export function createGate(parts: GateParts): OpenGate {
 
 class RunGate implements OpenGate {
   readonly warden: Warden;
+  readonly strays = new StrayPasswords();
   readonly #parts: GateParts;
   readonly #traffic = new Traffic();
   readonly #turns = new Turns();
@@ -74,7 +76,7 @@ class RunGate implements OpenGate {
       const parts = closed
         ? { ...this.#parts, journal: { ...this.#parts.journal, append() {} } }
         : this.#parts;
-      const steps = calls.map((call) => new StepRecord(parts, ++this.#steps, call, options));
+      const steps = calls.map((call) => new StepRecord(parts, this.strays, ++this.#steps, call, options));
       const batch = (this.#running = new Batch(steps, this.#pipeline, signal));
       await batch.run({
         barrier: isStale() ? STALE : undefined,

@@ -13,8 +13,8 @@ import type { Pace } from './pace.ts';
 import type { GateParts } from './parts.ts';
 import { doneText } from './perform.ts';
 import { asMeant, cut, erases, refuseCompound } from './pieces.ts';
-import { isPlaceholder } from './secrets.ts';
 import type { StepRecord } from './step-record.ts';
+import { literalsIn } from './strays.ts';
 import type { Traffic } from './traffic.ts';
 
 const REMEMBERED_CHARACTERS = 256;
@@ -62,9 +62,11 @@ export class GuardedInput {
         if (objection) throw new Halt(failed('environment', objection));
         const next = cut(rest, seen.seen);
         const piece = asMeant(next.piece, seen.seen);
-        password ||= seen.seen.field?.kind === 'credential' && isLiteral(piece);
-        if (rest === action && password) step.withheld = 'all';
-        else if (rest === action && (await this.#mayReachPassword(next.rest, signal))) step.withheld = 'rest';
+        const literal = seen.seen.field?.kind === 'credential' && writtenBy(piece);
+        password ||= Boolean(literal);
+        if (literal) step.meantAsPassword(literal);
+        else if (rest === action && (await this.#mayReachPassword(action, next.rest, signal)))
+          step.withheld = 'rest';
         const finding = await this.#judge(piece, seen, signal);
         // A slow application is not the model's fault, so this is an error and no denial.
         const blind = finding.facts.incomplete && erases(piece);
@@ -92,10 +94,24 @@ export class GuardedInput {
     return this.#parts.desktop.release();
   }
 
-  /** The intent is written before anyone knows where the text after a Tab will land. */
-  async #mayReachPassword(rest: InputAction | undefined, signal: AbortSignal): Promise<boolean> {
-    if (!rest || !isLiteral(rest)) return false;
-    return (await this.#parts.observer.form('focus', signal)).some(({ value }) => value === HIDDEN);
+  /** Whether the form or page in front has a password field. Where that cannot be found out, it may have. */
+  async facesPassword(signal: AbortSignal): Promise<boolean> {
+    try {
+      signal.throwIfAborted();
+      return (await this.#parts.observer.form('focus', signal)).some(({ value }) => value === HIDDEN);
+    } catch {
+      return true;
+    }
+  }
+
+  /** The intent is written before anyone knows where the text after a Tab will land, or what Enter brings up. */
+  async #mayReachPassword(
+    action: InputAction,
+    rest: InputAction | undefined,
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    if (action.kind !== 'type' || !rest || !writtenBy(rest)) return false;
+    return action.text.trimEnd().includes('\n') || this.facesPassword(signal);
   }
 
   async #judge(action: InputAction, seen: Sight, signal: AbortSignal): Promise<Finding> {
@@ -179,11 +195,9 @@ export class GuardedInput {
   }
 }
 
-/** Whether it types text other than placeholders. In a password field that is likely a password. */
-function isLiteral(action: InputAction): boolean {
-  return (
-    action.kind === 'type' && action.text.split(/[\t\n]/).some((part) => part.trim() && !isPlaceholder(part))
-  );
+/** The first text that it writes, other than a placeholder. In a password field that is likely a password. */
+function writtenBy(action: InputAction): string | undefined {
+  return literalsIn(action.kind === 'type' ? action.text : gestureOf(action, {}).text)[0];
 }
 
 /** Whether the action is one that commonly makes a page send or go somewhere. */

@@ -3,6 +3,7 @@ import type { Action, InputAction } from '../actions/action.ts';
 import { toPicture } from '../actions/geometry.ts';
 import { chordName } from '../actions/keys.ts';
 import { ActionError, messageOf } from '../errors.ts';
+import { withMasks } from './masks.ts';
 import { failed, Halt } from './outcome.ts';
 import type { GateParts } from './parts.ts';
 import { unlessAborted } from './waiting.ts';
@@ -28,12 +29,12 @@ export async function performTool(
       return parts.opener.open(parts.opener.classify(action.target), signal);
     case 'shell':
     case 'shell_restart':
-      return present(parts.shell, 'bash').perform(action, signal);
+      return masked(parts, present(parts.shell, 'bash').perform(action, signal));
     case 'view_file':
     case 'create_file':
     case 'replace_text':
     case 'insert_text':
-      return present(parts.editor, 'editor').perform(action, signal);
+      return masked(parts, present(parts.editor, 'editor').perform(action, signal));
     case 'custom': {
       const tool = present(
         parts.customTools?.find(({ name }) => name === action.name),
@@ -47,6 +48,15 @@ export async function performTool(
         throw new Halt(failed('environment', `The tool ${tool.name} failed: ${messageOf(error)}`));
       }
     }
+  }
+}
+
+/** A tool's errors quote files and output too. */
+async function masked(parts: GateParts, result: Promise<string>): Promise<string> {
+  try {
+    return withMasks(parts, await result);
+  } catch (error) {
+    throw error instanceof ActionError ? new ActionError(withMasks(parts, error.message)) : error;
   }
 }
 

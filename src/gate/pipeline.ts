@@ -10,6 +10,7 @@ import type { Approvals } from './approvals.ts';
 import { Clearance, type Finding } from './clearance.ts';
 import { concealed, toolFacts } from './facts.ts';
 import { GuardedInput } from './input.ts';
+import { refuseMasks } from './masks.ts';
 import { Halt, type Outcome, withRemark } from './outcome.ts';
 import type { Pace } from './pace.ts';
 import type { GateParts } from './parts.ts';
@@ -45,7 +46,10 @@ export class Pipeline {
       tools: policy.tools,
       custom: customTools.map(({ name }) => name),
     });
-    if (action.kind !== 'custom') return action;
+    if (action.kind !== 'custom') {
+      refuseMasks(this.#parts, action);
+      return action;
+    }
     try {
       return { ...action, input: customTools.find(({ name }) => name === action.name)?.parse(action.input) };
     } catch (error) {

@@ -3,6 +3,7 @@ import type { Observation } from '../actions/observation.ts';
 import type { ToolResult, ToolUse } from '../actions/wire.ts';
 import type { Observer } from '../desktop/ports.ts';
 import type { QuestionEntry } from '../journal/entries.ts';
+import type { StrayPasswords } from './strays.ts';
 
 export interface Question extends Omit<QuestionEntry, 'type' | 'screenshot'> {
   runId: string;
@@ -79,6 +80,8 @@ export interface Gate {
   look(signal?: AbortSignal): Promise<{ look?: Look; stop?: Stop }>;
   /** Puts each secret's placeholder in place of its value, however it is encoded. */
   redact(text: string): string;
+  /** The passwords that were written out in this run, which its record leaves out. */
+  readonly strays: StrayPasswords;
   /** Waits for held requests, then says which sends were tried and stayed refused. */
   refusedSends(signal?: AbortSignal): Promise<Stop[]>;
   /** A person takes the desktop: the running batch is voided, and new ones wait until it is handed back. */

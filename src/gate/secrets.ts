@@ -4,11 +4,11 @@ import { type HostPattern, matchesHost, parseHostPattern } from '../policy/hosts
 import type { SecretUse } from '../policy/policy.ts';
 import { oneLine } from '../text.ts';
 import { patternsOf } from './encodings.ts';
-import { merged, replaceSpans } from './spans.ts';
+import { mapStrings, merged, replaceSpans } from './spans.ts';
 
 const PLACEHOLDER = /\{\{secret:([^{}\s]*)\}\}/g;
 /** A shorter value is found in ordinary text everywhere, and its masks would give it away. */
-const LENGTH = { least: 4, most: 512 } as const;
+export const LENGTH = { least: 4, most: 512 } as const;
 
 interface Secret {
   name: string;
@@ -20,7 +20,7 @@ interface Secret {
   approved: Set<string>;
 }
 
-const placeholderOf = (name: string): string => `{{secret:${name}}}`;
+export const placeholderOf = (name: string): string => `{{secret:${name}}}`;
 
 export const isPlaceholder = (text: string): boolean => /^\{\{secret:\w+\}\}$/.test(text);
 
@@ -85,11 +85,7 @@ export class Secrets {
 
   /** Redacts every string in JSON data. */
   redactAll<T>(data: T): T {
-    if (this.#secrets.length === 0) return data;
-    if (typeof data === 'string') return this.redact(data) as T;
-    if (Array.isArray(data)) return data.map((item: unknown) => this.redactAll(item)) as T;
-    if (typeof data !== 'object' || data === null) return data;
-    return Object.fromEntries(Object.entries(data).map(([key, item]) => [key, this.redactAll(item)])) as T;
+    return this.#secrets.length === 0 ? data : mapStrings(data, (text) => this.redact(text));
   }
 
   /** A value such as `password` also occurs in its own placeholder, which must stay as it is. */

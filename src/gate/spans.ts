@@ -26,3 +26,11 @@ export function replaceSpans(text: string, spans: readonly Span[], by: (span: Sp
 export function withoutCardNumbers(text: string): string {
   return replaceSpans(text, findCardNumbers(text), ({ end }) => `•••• ${text.slice(end - 4, end)}`);
 }
+
+/** Changes every string in JSON data. */
+export function mapStrings<T>(data: T, change: (text: string) => string): T {
+  if (typeof data === 'string') return change(data) as T;
+  if (Array.isArray(data)) return data.map((item: unknown) => mapStrings(item, change)) as T;
+  if (typeof data !== 'object' || data === null) return data;
+  return Object.fromEntries(Object.entries(data).map(([key, item]) => [key, mapStrings(item, change)])) as T;
+}

@@ -5,9 +5,12 @@ import { toolName } from '../actions/parse.ts';
 import type { ToolUse } from '../actions/wire.ts';
 import type { IntentEntry, Review } from '../journal/entries.ts';
 import type { Decision } from '../policy/policy.ts';
+import { DOUBTFUL_MASK, PASSWORD_MASK } from './masks.ts';
 import type { Outcome } from './outcome.ts';
 import type { GateParts } from './parts.ts';
 import type { BatchOptions } from './ports.ts';
+import { mapStrings } from './spans.ts';
+import type { StrayPasswords } from './strays.ts';
 
 /** Past this many pieces, where each one went is not kept. */
 const MOST_REACHED = 200;
@@ -26,21 +29,43 @@ export class StepRecord {
   readonly objection: BatchOptions['objection'];
   /** Whether any of the action has been set in motion. */
   begun = false;
-  /** How much of the typed text the journal may not have. `rest` is what follows the first Tab or Enter. */
-  withheld: 'all' | 'rest' | undefined;
+  /**
+   * How much of the typed text the journal may not have. `rest` is what follows the first Tab or Enter, and
+   * `unaimed` is all of a text that never got as far as a target.
+   */
+  withheld: 'all' | 'rest' | 'unaimed' | undefined;
   readonly #parts: GateParts;
+  readonly #strays: StrayPasswords;
   readonly #requestId: string | null;
   readonly #reached: Observation[] = [];
   #written = false;
   #abridged = false;
   #status: Outcome['status'] = 'unknown';
 
-  constructor(parts: GateParts, number: number, call: ToolUse, { requestId, objection }: BatchOptions) {
+  constructor(
+    parts: GateParts,
+    strays: StrayPasswords,
+    number: number,
+    call: ToolUse,
+    { requestId, objection }: BatchOptions,
+  ) {
     this.#parts = parts;
+    this.#strays = strays;
     this.number = number;
     this.call = call;
     this.#requestId = requestId ?? null;
     this.objection = objection;
+  }
+
+  /** Whether the intent is in the journal. */
+  get written(): boolean {
+    return this.#written;
+  }
+
+  /** `text` was about to go into a password field. */
+  meantAsPassword(text: string): void {
+    this.#strays.add(text);
+    if (!this.#written) this.withheld = 'all';
   }
 
   /** The first judgement is the intent. A later piece of the same block is noted if it is not simply allowed. */
@@ -72,7 +97,7 @@ export class StepRecord {
       type: 'outcome',
       step: this.number,
       status,
-      text,
+      text: this.#strays.conceal(text),
       stop: stop ?? null,
       screenshot,
       ...reached,
@@ -96,13 +121,15 @@ export class StepRecord {
     const { decision, target, point, review } = judgement ?? {};
     this.#written = true;
     this.#abridged = this.withheld !== undefined;
+    // What acts is recorded exactly, or a model could hide any word by first typing it as a password.
+    const acts = (review?.approved ?? decision?.effect === 'allow') && decision?.rule !== 'inert';
     return {
       type: 'intent',
       step: this.number,
       toolUseId: this.call.id,
       requestId: this.#requestId,
       tool: toolName(this.call),
-      input: this.#input(),
+      input: acts ? this.#input() : mapStrings(this.#input(), (text) => this.#strays.conceal(text)),
       policyVersion: policy.version,
       decision: decision?.effect ?? null,
       rule: decision?.rule ?? null,
@@ -115,10 +142,8 @@ export class StepRecord {
   #input(): unknown {
     const input = this.#parts.secrets.redactAll(this.call.input ?? {});
     if (!this.withheld || !isRecord(input)) return input;
-    const text =
-      this.withheld === 'all'
-        ? '(withheld: meant for a password field)'
-        : String(input['text']).replace(/([\t\r\n]).*/s, '$1(withheld: may reach a password field)');
-    return { ...input, text };
+    const mask = this.withheld === 'all' ? PASSWORD_MASK : DOUBTFUL_MASK;
+    const kept = this.withheld === 'rest' ? /^.*?[\t\r\n]/.exec(String(input['text']))?.[0] : '';
+    return { ...input, text: (kept ?? '') + mask };
   }
 }

@@ -1,4 +1,5 @@
 import { messageOf } from '../errors.ts';
+import { withoutStatedPasswords } from '../gate/strays.ts';
 import type { RunSummary } from '../journal/entries.ts';
 import { newRunId } from '../journal/layout.ts';
 import { runStatus } from '../journal/read.ts';
@@ -117,7 +118,7 @@ export class Jobs {
       usage,
       costUsd,
       workspace,
-      task: task.message ?? '',
+      task: withoutStatedPasswords(task.message ?? ''),
       files: [],
       steps: [],
       ...(queued && { queued }),

@@ -20,6 +20,8 @@ import { briefSchema, checked, loopSchema } from './schema.ts';
 export interface Past {
   runId: string;
   history: History;
+  /** The history is not quite what the model saw, because its record leaves something out. */
+  altered: boolean;
   /** All that the user has said so far. The first is the task. */
   said: string[];
   /** A hash of the model, the system prompt and the tools that the history was written under. */

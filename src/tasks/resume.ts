@@ -61,10 +61,10 @@ export async function prepareResume(
     );
 
   const records = await recordsUpTo(last);
-  const history = await rebuildHistory(records);
   const steps = new Map(
     records.flatMap(({ entries }) => stepsOf(entries, '')).map((step) => [step.toolUseId, step]),
   );
+  const { history, altered } = await rebuildHistory(records, steps);
   const lastCalls = callsIn(history.messages.findLast(({ role }) => role === 'assistant')?.content);
   const answers = last.entries.flatMap((entry) =>
     entry.type === 'note' && entry.topic === 'reply' ? [entry.text] : [],
@@ -72,6 +72,7 @@ export async function prepareResume(
   return prepare(settings, message?.trim() ? message : undefined, setup, {
     runId,
     history,
+    altered,
     said: [...loop.said, ...answers],
     preamble: loop.preamble,
     results: callsIn(history.messages.at(-1)?.content).map((call) => resultFrom(call, steps.get(call.id))),

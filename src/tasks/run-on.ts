@@ -1,12 +1,14 @@
 import { createHash } from 'node:crypto';
 import type { Stop } from '../actions/action.ts';
 import { viewOf } from '../actions/geometry.ts';
-import { Halt, type LoopEvent } from '../agent/events.ts';
+import { Halt, type Block, type LoopEvent } from '../agent/events.ts';
 import { textIn } from '../agent/history.ts';
 import { Loop } from '../agent/loop.ts';
 import { systemPrompt } from '../agent/prompt.ts';
 import { declareTools, type Preamble } from '../agent/request.ts';
 import { EnvironmentError, messageOf, UsageError } from '../errors.ts';
+import { withoutCardNumbers } from '../gate/spans.ts';
+import { withoutStatedPasswords } from '../gate/strays.ts';
 import type { Ending, RunSummary } from '../journal/entries.ts';
 import { readEntries } from '../journal/read.ts';
 import type { Description, Run, Workstation } from '../runtime/ports.ts';
@@ -15,7 +17,8 @@ import { openingOf } from './opening.ts';
 import type { Controls, RunEvent } from './options.ts';
 import type { Task } from './prepare.ts';
 import type { StoredLoop } from './resume.ts';
-import { messageEntry } from './transcript.ts';
+import { Speech } from './speech.ts';
+import { concealerFor, messageEntry } from './transcript.ts';
 import { workToVerdict } from './verdict.ts';
 
 export interface RunOnControls extends Controls {
@@ -37,9 +40,10 @@ export async function runOn(
   requireFit(task, description);
   const tools = declareTools(model, description, task.driver.customTools ?? []);
   const preamble: Preamble = { model, tools, system: systemPrompt(description, settings.system) };
+  const said = [...(past?.said ?? []), ...(task.message ? [task.message] : [])];
   const stored: StoredLoop = {
-    settings,
-    said: [...(past?.said ?? []), ...(task.message ? [task.message] : [])],
+    settings: { ...settings, system: settings.system && withoutStatedPasswords(settings.system) },
+    said: said.map(withoutStatedPasswords),
     preamble: createHash('sha256')
       .update(JSON.stringify([model.id, preamble.system, tools]))
       .digest('hex'),
@@ -57,18 +61,25 @@ export async function runOn(
     options: { loop: stored },
   });
   const { signal, tell, listenerFailure } = watch(run, controls);
-  const said = [...stored.said];
+  run.gate.strays.addStated(settings.system ?? '');
+  const speech = new Speech(run.gate.strays, (delta) => {
+    task.driver.approver?.onlooker?.hear(run.journal.runId, delta);
+    tell(delta);
+  });
   let lastWords = '';
   let answered = false;
   const emit = (event: LoopEvent): void => {
-    if (event.type === 'delta') {
-      task.driver.approver?.onlooker?.hear(run.journal.runId, event);
-      return tell(event);
-    }
+    if (event.type === 'delta') return speech.add(event);
     answered ||= event.type === 'turn';
+    if (event.type === 'turn') speech.end();
     if (event.type !== 'message') return run.journal.append(event);
-    if (event.role === 'assistant') lastWords = textIn(event.content) || lastWords;
-    run.journal.append(messageEntry(event, run));
+    const conceal = concealerFor(event, run.gate);
+    const entry = messageEntry(event, run.journal, conceal);
+    if (event.role === 'assistant') {
+      speech.release(conceal);
+      lastWords = textIn(entry.content as Block[]) || lastWords;
+    }
+    run.journal.append(entry);
   };
   const ask = async (question: string): Promise<string | undefined> => {
     const text = run.gate.redact((await controls.answer?.(question, signal))?.trim() ?? '');
@@ -76,7 +87,7 @@ export async function runOn(
     if (!text) return undefined;
     if (liftPasswords(text, new Map()) !== text)
       throw new UsageError('A running desktop takes no new password. Give it with "deskhand resume".');
-    run.journal.append({ type: 'note', topic: 'reply', text });
+    run.journal.append({ type: 'note', topic: 'reply', text: withoutStatedPasswords(text) });
     said.push(text);
     return text;
   };
@@ -95,7 +106,7 @@ export async function runOn(
       emit,
       signal,
     });
-    if (past && past.preamble !== stored.preamble) loop.conversation.unbind();
+    if (past && (past.altered || past.preamble !== stored.preamble)) loop.conversation.unbind();
     const opening = openingOf(task, description, controls.sameDesktop ?? false);
     ending = await workToVerdict({ loop, run, station, check: task.check, unsaved, ask, signal }, opening);
   } catch (error) {
@@ -160,11 +171,16 @@ function endingAfter(error: unknown, { signal, stop }: Controls): Pick<Ending, '
 }
 
 function redacted({ text, stop, check, unsaved, status }: Ending, { gate }: Run): Ending {
+  const conceal = (words: string): string => gate.strays.conceal(gate.redact(words));
   return {
     status,
-    text: gate.redact(text),
-    stop: stop && { ...stop, reason: gate.redact(stop.reason) },
-    check: check && { ...check, command: gate.redact(check.command), output: gate.redact(check.output) },
+    text: conceal(text),
+    stop: stop && { ...stop, reason: conceal(stop.reason) },
+    check: check && {
+      ...check,
+      command: gate.redact(check.command),
+      output: withoutCardNumbers(conceal(check.output)),
+    },
     unsaved: unsaved?.map((title) => gate.redact(title)),
   };
 }

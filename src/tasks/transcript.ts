@@ -1,14 +1,21 @@
 import type { Picture } from '../actions/action.ts';
 import { imageBlock, textBlock, type ImageBlock, type TextBlock } from '../actions/wire.ts';
 import type { Block, MessageEvent, NoteEvent } from '../agent/events.ts';
-import { apply, mapParts, NO_HISTORY, type History } from '../agent/history.ts';
+import { apply, callsIn, mapParts, NO_HISTORY, type History } from '../agent/history.ts';
 import { packPictures } from '../agent/pictures.ts';
+import { ownSummary } from '../agent/prompt.ts';
 import { EnvironmentError } from '../errors.ts';
+import { DOUBTFUL_MASK, holdsMask } from '../gate/masks.ts';
+import type { Gate } from '../gate/ports.ts';
+import { StrayPasswords, typedBy } from '../gate/strays.ts';
 import type { Entry, MessageEntry } from '../journal/entries.ts';
+import type { Journal } from '../journal/ports.ts';
 import { NotFoundError, readPicture } from '../journal/read.ts';
-import type { Run } from '../runtime/ports.ts';
+import type { Step } from '../journal/steps.ts';
+import { mentionsPassword } from '../policy/passwords.ts';
 
-// The conversation as a journal holds it: pictures by reference, and no secret's value.
+// The conversation as a journal holds it: pictures by reference, and no password. A reply is stored before
+// anyone knows where its typing will land, so a call's input is kept only in the record of its step.
 
 interface Reference {
   type: 'journal';
@@ -16,10 +23,29 @@ interface Reference {
   runId?: string;
 }
 
-/** Opaque to us, and the API wants them back to the byte. */
-const SEALED = new Set(['signature', 'data', 'encrypted_content', 'id', 'tool_use_id', 'type']);
+/** A block whose words the API has signed. It takes such a block back only as it was. */
+interface Signed {
+  type: string;
+  thinking?: string;
+  content?: string;
+  signature?: string;
+}
 
-export function messageEntry(event: MessageEvent, { journal, gate }: Run): MessageEntry {
+type Conceal = (text: string) => string;
+
+/** Takes note of the passwords that a message states, and returns what keeps all of them out of its words. */
+export function concealerFor({ content }: MessageEvent, gate: Gate): Conceal {
+  const words = content.map((block) => (block.type === 'text' ? block.text : signedWords(block))).join('\n');
+  gate.strays.addStated(gate.redact(words));
+  const calls = callsIn(content);
+  // A reply that speaks of a password and types no secret may be quoting the one that it is about to type.
+  const doubtful = new StrayPasswords(DOUBTFUL_MASK);
+  if (mentionsPassword(words) && !JSON.stringify(calls).includes('{{secret:'))
+    for (const text of calls.flatMap(typedBy)) doubtful.add(text);
+  return (text) => doubtful.conceal(gate.strays.conceal(gate.redact(text)));
+}
+
+export function messageEntry(event: MessageEvent, journal: Journal, conceal: Conceal): MessageEntry {
   const store = ({ source }: ImageBlock): Reference => ({
     type: 'journal',
     path: journal.store({
@@ -27,35 +53,72 @@ export function messageEntry(event: MessageEvent, { journal, gate }: Run): Messa
       mediaType: source.media_type,
     } as Picture),
   });
-  const stored = (value: unknown, isInput: boolean): unknown => {
-    if (typeof value === 'string') return gate.redact(value);
-    if (typeof value !== 'object' || value === null) return value;
-    if (Array.isArray(value)) return value.map((inner) => stored(inner, isInput));
-    if (!isInput && (value as Block).type === 'image')
-      return { type: 'image', source: store(value as ImageBlock) };
-    return Object.fromEntries(
-      Object.entries(value).map(([key, inner]) => [
-        key,
-        !isInput && SEALED.has(key) ? inner : stored(inner, isInput || key === 'input'),
-      ]),
-    );
+  const stored = (block: Block): unknown => {
+    switch (block.type) {
+      case 'text':
+        return { ...block, text: conceal(block.text) };
+      case 'image':
+        return { type: 'image', source: store(block) };
+      case 'tool_use':
+        return { ...block, input: undefined };
+      case 'tool_result':
+        return { ...block, content: block.content.map(stored) };
+      default: {
+        const { type } = block;
+        const words = conceal(signedWords(block));
+        return words === signedWords(block)
+          ? block
+          : { type, [type === 'thinking' ? type : 'content']: words };
+      }
+    }
   };
-  return { ...event, content: stored(event.content, false) as unknown[] };
+  return { ...event, content: event.content.map(stored) };
 }
 
-/** The history that these records end with, oldest first. Only the pictures that it still holds are read. */
+function signedWords(block: Block): string {
+  const { type, thinking, content } = block as Signed;
+  return (type === 'compaction' ? content : thinking) ?? '';
+}
+
+const lostSignature = (block: Block): boolean => signedWords(block) !== '' && !(block as Signed).signature;
+
+/** A message as it can be sent again. Thinking that was changed is left out, and such a summary becomes text. */
+function sendable(entry: MessageEvent, steps: ReadonlyMap<string, Step>): MessageEvent {
+  const summary = entry.content.find((block) => block.type === 'compaction' && lostSignature(block));
+  if (summary) return { ...entry, role: 'user', content: [textBlock(ownSummary(signedWords(summary)))] };
+  const content = entry.content
+    .filter((block) => !lostSignature(block))
+    .map((block) =>
+      block.type === 'tool_use' ? { ...block, input: steps.get(block.id)?.input ?? {} } : block,
+    );
+  return { ...entry, content };
+}
+
+/**
+ * The history that these records end with, oldest first. Only the pictures that it still holds are read.
+ * `altered`: the records leave out something that the model saw or wrote.
+ */
 export async function rebuildHistory(
   records: readonly { runId: string; entries: Entry[] }[],
-): Promise<History> {
+  steps: ReadonlyMap<string, Step>,
+): Promise<{ history: History; altered: boolean }> {
   let history = NO_HISTORY;
+  let altered = false;
   for (const { runId, entries } of records) {
     for (const entry of entries) {
       if (entry.type === 'note') history = apply(history, entry as NoteEvent);
       if (entry.type !== 'message') continue;
-      const content = mapParts(entry.content as Block[], (part) =>
+      const stored = entry as MessageEvent;
+      const message = sendable(stored, steps);
+      if (entry.restart) altered = false;
+      altered ||=
+        stored.content.some(
+          (block) => lostSignature(block) || (block.type === 'tool_use' && !steps.has(block.id)),
+        ) || holdsMask(JSON.stringify(message.content));
+      const content = mapParts(message.content, (part) =>
         part.type === 'image' ? { ...part, source: Object.assign(part.source, { runId }) } : part,
       );
-      history = apply(history, { ...entry, content });
+      if (content.length > 0) history = apply(history, { ...message, content });
     }
   }
   const load = ({ source }: ImageBlock): ImageBlock | TextBlock => {
@@ -72,5 +135,5 @@ export async function rebuildHistory(
     role,
     content: await packPictures(mapParts(content, (part) => (part.type === 'image' ? load(part) : part))),
   }));
-  return { ...history, messages: await Promise.all(messages) };
+  return { history: { ...history, messages: await Promise.all(messages) }, altered };
 }

@@ -249,6 +249,56 @@ describe('on a form with a password field', () => {
     expect(JSON.stringify(entries)).not.toContain('hunter2');
   });
 
+  test.each([
+    ['after a denial', () => [type('\thunter2'), key('Tab'), type('hunter2, again')]],
+    ['after an error', () => [click(5000, 5), type('hunter2')]],
+    [
+      'in a call that is not valid',
+      () => [member('type', { text: 'hunter2', coordinate: 'here' }), key('?')],
+    ],
+    ['in a later call that is refused', () => [type('\thunter2'), tool('open', { target: 'hunter2' })]],
+  ])('keeps a password %s out of the journal', async (_where, blocks) => {
+    const desk = await form('credential');
+    desk.observer.observe = async () => ({ ...PAGE, field: { kind: 'credential' } });
+    await desk.batch(...blocks());
+    expect(JSON.stringify(await desk.steps())).not.toContain('hunter2');
+  });
+
+  test('keeps a password that comes a key at a time out of the journal', async () => {
+    const desk = await form('credential');
+    await desk.batch(type('\t'), key('q'), key('shift+z'), key('Return'));
+    expect((await desk.steps()).map(({ input }) => input.text)).toEqual([
+      '\t',
+      '{{masked:password}}',
+      '{{masked:may be a password}}',
+      'Return',
+    ]);
+  });
+
+  test('keeps a password for the page that Enter brings up out of the journal', async () => {
+    const desk = await rig();
+    desk.observer.observe = async () => ({
+      ...PAGE,
+      field: { kind: desk.performed.length > 1 ? 'credential' : 'line' },
+    });
+    expect((await desk.batch(type('ann\nhunter2\n'))).statuses).toEqual(['denied']);
+    expect(await desk.steps()).toMatchObject([{ input: { text: 'ann\n{{masked:may be a password}}' } }]);
+  });
+
+  test('journals exactly what is typed elsewhere, though it was once aimed at the password', async () => {
+    const desk = await form('credential');
+    await desk.batch(type('\tadmin'));
+    desk.observer.observe = async () => ({ ...PAGE, field: { kind: 'line' } });
+    await desk.batch(type('admin'));
+    expect((await desk.steps()).at(-1)).toMatchObject({ status: 'ok', input: { text: 'admin' } });
+  });
+
+  test('journals skipped text where there is no such field', async () => {
+    const desk = await rig();
+    await desk.batch(click(5000, 5), type('hello'));
+    expect((await desk.steps()).at(-1)).toMatchObject({ status: 'skipped', input: { text: 'hello' } });
+  });
+
   test('journals text after a Tab that landed in another field', async () => {
     const desk = await form('line');
     await desk.batch(type('Ann\tRossi'));

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 /** A new folder that holds `files` ({path: content}). It goes when the test file ends. */
@@ -10,3 +10,9 @@ export function folder(files = {}) {
   }
   return root;
 }
+
+/** The text of every file in the state folder. */
+export const storedFiles = () =>
+  readdirSync(process.env.DESKHAND_HOME, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'latin1'));

@@ -1,10 +1,9 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { liftPasswords } from '../../src/tasks/credentials.ts';
 import { resumeTask, runTask } from '../../src/tasks/run.ts';
 import { type } from '../support/blocks.js';
+import { storedFiles } from '../support/files.js';
 import { resultOrClearError, runs } from '../support/fuzz.js';
 import { startModel } from '../support/model.js';
 import { serve } from '../support/pages.js';
@@ -33,6 +32,31 @@ test.for([
   ['**Password**: `hunter22`', `**Password**: \`${P}\``, 'hunter22'],
   ['password: “hunter 22”', `password: “${P}”`, 'hunter 22'],
   ['password: a\\b&amp;', `password: ${P}`, 'a\\b&amp;'],
+  ...[
+    "Parola d'ordine: ",
+    'Codice di accesso = ',
+    'Пароль: ',
+    'ПАРОЛЬ от почты — ',
+    'Пин-код: ',
+    'Kennwort:\t',
+    'Benutzerpasswort (neu): ',
+    'Mot de passe\u00a0: ',
+    '**Mot de passe :** ',
+    'mdp\u202f: ',
+    'Contraseña: ',
+    'contrasen\u0303a: ',
+    'Clave de acceso: ',
+    'Password for the portal: ',
+    '\nPassword\t',
+    'password - ',
+  ].map((label) => [`${label}hunter 22`, `${label}${P}`, 'hunter 22']),
+  ['Пароль: «hunter 22», логин: ада', `Пароль: «${P}», логин: ада`, 'hunter 22'],
+  ['Mot de passe : « hunter 22 »', `Mot de passe : « ${P} »`, 'hunter 22'],
+  ['Passwort: „hunter 22“.', `Passwort: „${P}“.`, 'hunter 22'],
+  ['Passwort: hunter22 / Benutzer: ada', `Passwort: ${P} / Benutzer: ada`, 'hunter22'],
+  ['<contraseña>hunter22</contraseña>', `<contraseña>${P}</contraseña>`, 'hunter22'],
+  ['{"mot_de_passe": "hunter22"}', `{"mot_de_passe": "${P}"}`, 'hunter22'],
+  ['{"dbPassword": "hunter22"}', `{"dbPassword": "${P}"}`, 'hunter22'],
 ])('lifts the password out of %j', ([body, lifted, value]) => {
   const found = new Map();
 
@@ -49,9 +73,12 @@ test('gives each password a name of its own, and leaves placeholders and other t
   );
 });
 
-test('refuses credentials in which it cannot tell the password, without quoting them', () => {
-  expect(() => liftPasswords(wrapped('ada / hunter22'), new Map())).toThrow(/^(?!.*hunter22).*"password: …"/);
-});
+test.for(['ada / hunter22', 'pin: 12345\nThe password is hunter22.'])(
+  'refuses %j, in which it cannot tell the password, without quoting it',
+  (body) => {
+    expect(() => liftPasswords(wrapped(body), new Map())).toThrow(/^(?!.*hunter22).*"password: …"/);
+  },
+);
 
 test.for(['{"password": "a\\"b"}', '<password>a&amp;b</password>'])(
   'does not guess what %s stands for',
@@ -111,13 +138,10 @@ test('a task’s password reaches its one allowed site, and neither the model no
     { clientOptions: model.clientOptions },
   );
 
-  const stored = readdirSync(process.env.DESKHAND_HOME, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => readFileSync(join(entry.parentPath, entry.name), 'latin1'));
   expect([summary.status, resumed.status, model.rejections]).toEqual(['done', 'done', []]);
   expect(site.requests.map(({ body }) => body)).toContain('p=hunter22x');
   expect(model.requests[0].body.system[0].text).toContain(`<robot_credentials>\n${P} for ${site.host}\n`);
-  expect([JSON.stringify(model.requests), ...stored].filter((text) => text.includes('hunter22x'))).toEqual(
-    [],
-  );
+  expect(
+    [JSON.stringify(model.requests), ...storedFiles()].filter((text) => text.includes('hunter22x')),
+  ).toEqual([]);
 });

@@ -11,11 +11,12 @@ const edit = (command, path, input) => tool('str_replace_based_edit_tool', { com
 
 describe('exec with both tools', () => {
   const SECRET = 'correct-horse-battery';
+  const CARDS = 'ann,4111 1111 1111 1111,open\n';
   let workspace, exec, site, other;
   const answer = async (block) => textOf((await exec.batch(block))[0]);
 
   beforeAll(async () => {
-    workspace = folder({ 'login.txt': `${SECRET}\n` });
+    workspace = folder({ 'login.txt': `${SECRET}\n`, 'cards.csv': CARDS });
     [site, other] = await Promise.all([serve(() => 'from the site'), serve(() => 'from the other')]);
     const flags = [
       '--workspace',
@@ -30,6 +31,20 @@ describe('exec with both tools', () => {
     exec = startExec(flags, { env: { PASSWORD: SECRET } });
   });
   afterAll(() => Promise.all([exec.end(), site.close(), other.close()]));
+
+  test('masks a card number in what both tools return, and lets no mask take its place', async () => {
+    const masked = 'ann,{{masked:card number ending 1111}},open';
+
+    expect(await answer(bash('cat cards.csv'))).toContain(masked);
+    expect(await answer(bash('cat cards.csv; exit 1'))).not.toContain('4111');
+    expect(await answer(edit('view', 'cards.csv'))).toContain(masked);
+    expect(await answer(edit('create', 'cards.csv', { file_text: masked }))).toContain('nothing was done');
+    expect(await answer(bash(`echo '${masked}' > cards.csv`))).toContain('nothing was done');
+    expect(
+      await answer(edit('str_replace', 'cards.csv', { old_str: 'open', new_str: 'paid' })),
+    ).not.toContain('4111');
+    expect(readFileSync(join(workspace, 'cards.csv'), 'utf8')).toBe(CARDS.replace('open', 'paid'));
+  });
 
   test('runs a script that the editor wrote, and goes on after a failing command', async () => {
     const results = await exec.batch(
@@ -58,6 +73,13 @@ describe('exec with both tools', () => {
     expect(textOf(results[0])).toContain('outside the workspace');
     expect(existsSync(join(workspace, 'ran'))).toBe(false);
     expect(await answer(bash('cat out/private'))).toContain('No such file');
+  });
+
+  test('lets no placeholder take the place of the secret in a file', async () => {
+    const file_text = await answer(bash('cat login.txt'));
+
+    expect(await answer(edit('create', 'login.txt', { file_text }))).toContain('nothing was done');
+    expect(readFileSync(join(workspace, 'login.txt'), 'utf8')).toBe(`${SECRET}\n`);
   });
 
   test('redacts a secret from both tools, also where output is cut', async () => {
