@@ -115,7 +115,7 @@ export class OpenJournal implements Journal {
   async #lastSnapshot(): Promise<Pick<EndEntry, 'files' | 'snapshot'>> {
     const { store, before } = this.#parts;
     try {
-      const after = await store.take(this.start.workspace, before);
+      const after = await store.take(this.start.workspace, { known: before });
       await after.durable;
       return { files: fileChanges(differences(before, after.tree)), snapshot: after.note };
     } catch (error) {

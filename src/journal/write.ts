@@ -4,6 +4,7 @@ import { UsageError } from '../errors.ts';
 import { makePrivateFolder, syncPaths } from './disk.ts';
 import { JOURNAL_FORMAT, type StartEntry } from './entries.ts';
 import { requireCopyable } from './history/limit.ts';
+import { scan } from './history/scan.ts';
 import { Store } from './history/store.ts';
 import { fingerprint, signingKey } from './keys.ts';
 import { HEAD_FILE, newRunId, OWNER_FILE, PICTURES, runFolder, runsFolder, stagingFolder } from './layout.ts';
@@ -25,13 +26,16 @@ export async function startJournal({
   let release: (() => void) | undefined;
   let log: Log | undefined;
   try {
-    if (!store.newestId()) await requireCopyable(start.workspace);
+    // A first look that reads no file, so that a whole home folder is refused before any of it is copied.
+    if (!store.newestId())
+      requireCopyable(start.workspace, await scan(start.workspace, new Map(), async () => ''));
     makePrivateFolder(runsFolder());
     makePrivateFolder(join(staged, PICTURES));
     release = hold(join(staged, OWNER_FILE));
     const key = signingKey();
     await store.claim(runId);
-    const before = await store.take(start.workspace);
+    // An undo may be what removes a file that is too large.
+    const before = await store.take(start.workspace, { whole: start.surface !== 'undo' });
     log = new Log(staged, runId, key);
     const first = log.write<StartEntry>({
       type: 'start',

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { diffsOf } from '../../src/journal/diffs.ts';
 import { scan } from '../../src/journal/history/scan.ts';
+import { Store } from '../../src/journal/history/store.ts';
 import { showRun } from '../../src/journal/read.ts';
 import { undoRun } from '../../src/journal/undo.ts';
 import { claimWorkspace } from '../../src/runtime/claim.ts';
@@ -308,6 +309,42 @@ test('refuses a workspace that is too large to copy, and copies none of it', asy
     message: expect.stringContaining('over 10 B'),
   });
   expect(fs.existsSync(join(process.env.DESKHAND_HOME, 'history'))).toBe(false);
+});
+
+test('refuses a later run whose new files it could not copy', async () => {
+  await run();
+  vi.stubEnv('DESKHAND_MAX_WORKSPACE', '1MB');
+  onTestFinished(() => vi.unstubAllEnvs());
+  fs.writeFileSync(at('film.mkv'), Buffer.alloc(2e6));
+
+  await expect(run()).rejects.toThrow('"film.mkv" does not fit');
+});
+
+test('copies no more than the limit of what a run makes, and can still take it back', async () => {
+  vi.stubEnv('DESKHAND_MAX_WORKSPACE', '1MB');
+  onTestFinished(() => vi.unstubAllEnvs());
+  const names = ['a', 'b', 'c'];
+  const { runId, files } = await run(() => {
+    for (const name of names) fs.writeFileSync(at(name), name.repeat(900_000));
+    remove('sub/deep.txt');
+  });
+  const { objects } = Store.of(workspace);
+  const copies = fs.readdirSync(objects).filter((name) => fs.statSync(join(objects, name)).size === 900_000);
+
+  await undoRun(runId, { conflicts: 'overwrite' });
+
+  expect([files.length, copies.length]).toEqual([4, 1]);
+  expect([names.filter((name) => fs.existsSync(at(name))), read('sub/deep.txt')]).toEqual([[], 'deep\n']);
+});
+
+test('gives a restored file its date back', async () => {
+  const date = new Date('2019-05-06T07:08:09Z');
+  fs.utimesSync(at('notes.txt'), date, date);
+  const { runId } = await run(() => remove('notes.txt'));
+
+  await undoRun(runId, {});
+
+  expect(fs.statSync(at('notes.txt')).mtime).toEqual(date);
 });
 
 test('undoes nothing while a desktop has a folder inside the workspace', async () => {

@@ -1,20 +1,22 @@
 import { UsageError } from '../../errors.ts';
+import { oneLine } from '../../text.ts';
 import { formatBytes, parseBytes } from '../amounts.ts';
-import { scan } from './scan.ts';
+import { readable, type Tree } from './tree.ts';
 
 const VARIABLE = 'DESKHAND_MAX_WORKSPACE';
 const DEFAULT_LIMIT = '10GB';
 
-/** Refuses a workspace that is too large to copy, such as a whole home folder. It reads no file. */
-export async function requireCopyable(workspace: string): Promise<void> {
-  const limit = parseBytes(process.env[VARIABLE] || DEFAULT_LIMIT, VARIABLE);
-  let total = 0;
-  await scan(workspace, new Map(), (_file, size) => {
-    total += size;
-    if (total <= limit) return Promise.resolve('');
-    throw new UsageError(
-      `The workspace ${workspace} holds over ${formatBytes(limit)}, and a copy of it is kept for undo. ` +
-        `Give a folder with only what the task needs, or raise ${VARIABLE}.`,
-    );
-  });
+/** The most bytes that one snapshot copies. */
+export function copyLimit(): number {
+  return parseBytes(process.env[VARIABLE] || DEFAULT_LIMIT, VARIABLE);
+}
+
+/** Refuses a workspace that a run could damage past undoing, such as a whole home folder. */
+export function requireCopyable(workspace: string, tree: Tree): void {
+  const [path] = [...tree].find(([, item]) => item.surplus) ?? [];
+  if (path === undefined) return;
+  throw new UsageError(
+    `The workspace ${workspace} holds over ${formatBytes(copyLimit())} that is new, and a copy is kept for undo: ` +
+      `"${oneLine(readable(path))}" does not fit. Give a folder with only what the task needs, or raise ${VARIABLE}.`,
+  );
 }

@@ -6,6 +6,7 @@ import {
   fchownSync,
   fdatasyncSync,
   fstatSync,
+  futimesSync,
   lchownSync,
   lstatSync,
   mkdirSync,
@@ -21,7 +22,7 @@ import { ifPresent, pacer, PRIVATE_FILE, temporaryName } from '../disk.ts';
 import { inFolderOf, within } from './folders.ts';
 import { pour } from './pour.ts';
 import type { Store } from './store.ts';
-import { bytesOf, type Difference, type Item, readable, stampOf } from './tree.ts';
+import { bytesOf, type Difference, type Item, modifiedAt, readable, stampOf } from './tree.ts';
 
 /** Opens a folder that may not be readable. Node has no name for it. */
 const O_PATH = 0o10000000;
@@ -141,6 +142,7 @@ async function writeCopy(path: Buffer, item: Item, store: Store): Promise<void> 
     // Under another owner, a set-id bit would grant rights that the original did not.
     const owned = ifPermitted(() => fchownSync(file, ...item.owner));
     ifPermitted(() => fchmodSync(file, owned ? item.mode : item.mode & ~SET_ID_BITS));
+    ifPermitted(() => futimesSync(file, new Date(), modifiedAt(item) / 1000));
     fdatasyncSync(file);
   } finally {
     closeSync(file);

@@ -2,10 +2,10 @@ import { closeSync, fstatSync, lstatSync, readdirSync, readlinkSync, type Stats 
 import { codeOf } from '../../errors.ts';
 import { pacer } from '../disk.ts';
 import { openFile, openFolder, openWorkspace, within } from './folders.ts';
+import { copyLimit } from './limit.ts';
 import { pour } from './pour.ts';
 import { type Item, stampOf, type Tree } from './tree.ts';
 
-const MAX_FILE_BYTES = 2 ** 30;
 const MAX_DEPTH = 100;
 /** LibreOffice keeps one beside each open document. It is no part of the user's work. */
 const LOCK_FILE = /^\.~lock\..*#$/;
@@ -19,6 +19,8 @@ export type Reader = (file: number, size: number) => Promise<string>;
 export async function scan(workspace: string, known: Tree, read: Reader = pour): Promise<Tree> {
   const tree: Tree = new Map();
   const pace = pacer();
+  // One command can make sparse files that would take days to copy, and fill the disk.
+  const room = { bytes: copyLimit() };
 
   async function walk(folder: number, prefix: string, depth: number): Promise<void> {
     try {
@@ -31,7 +33,7 @@ export async function scan(workspace: string, known: Tree, read: Reader = pour):
             ? unlessUnreadable(() => openFolder(folder, name))
             : undefined;
         if (child === undefined) {
-          tree.set(path, await leaf(within(folder, name), stats, known.get(path), read));
+          tree.set(path, await leaf(within(folder, name), stats, known.get(path), read, room));
         } else {
           tree.set(path, { kind: 'folder', content: '', ...factsOf(stats) });
           await walk(child, `${path}/`, depth + 1);
@@ -47,7 +49,13 @@ export async function scan(workspace: string, known: Tree, read: Reader = pour):
   return tree;
 }
 
-async function leaf(path: Buffer, stats: Stats, known: Item | undefined, read: Reader): Promise<Item> {
+async function leaf(
+  path: Buffer,
+  stats: Stats,
+  known: Item | undefined,
+  read: Reader,
+  room: { bytes: number },
+): Promise<Item> {
   const facts = factsOf(stats);
   const target = stats.isSymbolicLink() && unlessUnreadable(() => readlinkSync(path, 'latin1'));
   if (target) return { kind: 'link', content: target, ...facts };
@@ -55,8 +63,8 @@ async function leaf(path: Buffer, stats: Stats, known: Item | undefined, read: R
   const vouched = known?.kind === 'file' && !known.fresh;
   if (vouched && known.stamp === facts.stamp && known.changedAt === facts.changedAt)
     return { ...known, ...facts };
-  const file =
-    stats.isFile() && stats.size <= MAX_FILE_BYTES ? unlessUnreadable(() => openFile(path)) : undefined;
+  const surplus = stats.isFile() && stats.size > room.bytes;
+  const file = stats.isFile() && !surplus ? unlessUnreadable(() => openFile(path)) : undefined;
   if (file !== undefined) {
     try {
       // A second write within one tick of the file system's clock leaves the times as they were.
@@ -64,7 +72,9 @@ async function leaf(path: Buffer, stats: Stats, known: Item | undefined, read: R
       const fresh = Date.now() - stats.ctimeMs <= tickMs;
       const opened = fstatSync(file);
       if (opened.isFile()) {
-        const content = await read(file, Math.min(opened.size, MAX_FILE_BYTES));
+        const size = Math.min(opened.size, room.bytes);
+        room.bytes -= size;
+        const content = await read(file, size);
         return { kind: 'file', content, ...facts, ...(fresh && { fresh }) };
       }
     } finally {
@@ -72,7 +82,13 @@ async function leaf(path: Buffer, stats: Stats, known: Item | undefined, read: R
     }
   }
   const closed = stats.isDirectory();
-  return { kind: 'opaque', content: `${stats.size}:${stats.mtimeMs}`, ...facts, ...(closed && { closed }) };
+  return {
+    kind: 'opaque',
+    content: `${stats.size}:${stats.mtimeMs}`,
+    ...facts,
+    ...(closed && { closed }),
+    ...(surplus && { surplus }),
+  };
 }
 
 function factsOf(stats: Stats): Omit<Item, 'kind' | 'content'> {

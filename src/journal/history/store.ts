@@ -17,6 +17,7 @@ import {
 } from '../disk.ts';
 import type { SnapshotNote } from '../entries.ts';
 import { isHeld } from '../owner.ts';
+import { requireCopyable } from './limit.ts';
 import { PIECE_BYTES, pour } from './pour.ts';
 import { scan } from './scan.ts';
 import type { Item, Tree } from './tree.ts';
@@ -110,10 +111,11 @@ export class Store {
     return new Map(this.coverOf(snapshot).pages.flatMap((page) => this.itemsOf(page)));
   }
 
-  /** `known` is an earlier snapshot of this store. */
-  async take(workspace: string, known = this.newest()): Promise<Snapshot> {
+  /** `known` is an earlier snapshot of this store. With `whole`, it throws rather than leave out a copy. */
+  async take(workspace: string, { known = this.newest(), whole = false } = {}): Promise<Snapshot> {
     const added: string[] = [];
     const tree = await scan(workspace, known, (file, size) => this.#keepFile(file, size, added));
+    if (whole) requireCopyable(workspace, tree);
     const digest = createHash('sha256');
     const pages: string[] = [];
     let page: [string, Item][] = [];

@@ -18,10 +18,16 @@ export interface Item {
   fresh?: true;
   /** An opaque folder. What it holds is unknown, which is not the same as absent. */
   closed?: true;
+  /** A file that is opaque because the snapshot had reached its limit. */
+  surplus?: true;
 }
 
 export function stampOf({ ino, size, mtimeMs }: Stats): string {
   return `${ino}:${size}:${mtimeMs}`;
+}
+
+export function modifiedAt({ stamp }: Item): number {
+  return Number(stamp.split(':')[2]);
 }
 
 export function inodeOf(item: Item | undefined): string | undefined {
