@@ -83,6 +83,11 @@ function installTools() {
 }
 
 export async function setUp(purpose) {
+  // The command gives this advice too, but on Windows it cannot even be built.
+  if (process.platform === 'win32') {
+    console.error('deskhand: a desktop needs Linux. Install Debian under WSL 2, and run this again there.');
+    process.exit(1);
+  }
   installModules('.');
   refresh('dist/.built', ['src', 'console', 'tsconfig.json', 'rolldown.config.js'], () => {
     console.error('deskhand: building');

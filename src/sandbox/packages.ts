@@ -40,7 +40,7 @@ export function requireLinux(platform: string = process.platform): void {
   if (platform === 'linux') return;
   const way = platform === 'win32' ? 'in Debian under WSL 2' : 'in a Debian virtual machine';
   throw new EnvironmentError(
-    `deskhand isolates its desktop with Linux namespaces. Run it ${way}, or in a container.`,
+    `A desktop is isolated with Linux namespaces. Run deskhand ${way}, or in a container.`,
   );
 }
 

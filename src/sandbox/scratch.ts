@@ -1,6 +1,7 @@
-import { chownSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { chownSync, mkdirSync, mkdtempSync, rmdirSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { EnvironmentError, messageOf } from '../errors.ts';
 import { startJanitor } from './janitor.ts';
 
 /** A socket's path holds 107 bytes, and the names in a scratch folder take up to this many. */
@@ -17,7 +18,16 @@ export class Scratch {
     // Another user may have no way into root's own temporary folder.
     const usable = tmpdir().length <= MAX_BASE_LENGTH && owner.uid === process.geteuid?.();
     this.path = mkdtempSync(join(usable ? tmpdir() : '/tmp', 'deskhand-'));
-    this.#give(this.path);
+    try {
+      this.#give(this.path);
+    } catch (cause) {
+      rmdirSync(this.path);
+      throw new EnvironmentError(
+        `Under root, a desktop runs as the user ${owner.uid}, and this root may not act as that user ` +
+          `(${messageOf(cause)}). Run deskhand as an ordinary user, or give the container a range of user ids.`,
+        { cause },
+      );
+    }
     this.remove = startJanitor('rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }', [this.path]);
   }
 
