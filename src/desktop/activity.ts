@@ -1,19 +1,21 @@
-import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
+import { ProcFiles } from './proc-files.ts';
 
 // How hard the applications are working, from the kernel's own count for each thread. A quiet screen with a
 // busy process behind it is not finished. These files live in memory, so reading them at once is quickest.
 
 interface Thread {
-  schedule: number;
-  status: number;
+  pid: number;
+  schedule: string;
+  status: string;
   nanoseconds: number;
 }
 
+const firstThread = (pid: number): string => `/proc/${pid}/task/${pid}`;
+
 export class Activity {
   readonly #threads = new Map<string, Thread>();
-  readonly #buffer = Buffer.alloc(128);
+  readonly #files = new ProcFiles();
   #roots: number[] = [];
-  #newestProcess = '';
 
   /** Whether there is any process to watch. */
   get known(): boolean {
@@ -22,29 +24,43 @@ export class Activity {
 
   /** Watches these processes and all their descendants. */
   watch(roots: number[]): void {
-    if (roots.join() !== this.#roots.join()) this.#newestProcess = '';
+    if (roots.join() !== this.#roots.join()) this.close();
     this.#roots = roots;
-    this.#refresh();
+    for (const pid of roots) this.#follow(pid);
   }
 
   /** The milliseconds that threads spent running, or waiting for a core, since the last call. */
   spent(): number {
-    this.#refresh();
     let total = 0;
+    const inheriting = this.#roots.map(firstThread);
+    const listed = new Set<number>();
+    const ended = new Map<string, Thread>();
+    // The loop also comes to the threads that it adds.
     for (const [path, thread] of this.#threads) {
-      const [running, waiting] = this.#read(thread.schedule).split(' ');
+      const [running, waiting] = this.#files.poll(thread.schedule).split(' ');
       const nanoseconds = Number(running) + Number(waiting);
-      if (Number.isNaN(nanoseconds)) this.#forget(path);
-      else total += nanoseconds - thread.nanoseconds;
-      thread.nanoseconds = nanoseconds;
+      // Only a thread that has run can have started another. The first process also inherits orphans.
+      if (nanoseconds === thread.nanoseconds && !inheriting.includes(path)) continue;
+      if (!listed.has(thread.pid)) this.#follow(thread.pid);
+      listed.add(thread.pid);
+      if (Number.isNaN(nanoseconds)) {
+        ended.set(path, thread);
+        // Its children have gone to another thread of its process.
+        for (const heir of this.#files.threadsOf(thread.pid)) this.#followChildren(heir);
+      } else {
+        total += nanoseconds - thread.nanoseconds;
+        thread.nanoseconds = nanoseconds;
+        this.#followChildren(path);
+      }
     }
+    for (const [path, thread] of ended) this.#forget(path, thread);
     return total / 1e6;
   }
 
   /** Whether a thread wants a core, or waits for the disk, right now. The count above lags for those. */
   working(): boolean {
     for (const { status } of this.#threads.values()) {
-      const line = this.#read(status);
+      const line = this.#files.poll(status);
       if (/^\) [RD]/.test(line.slice(line.lastIndexOf(')')))) return true;
     }
     return false;
@@ -52,53 +68,28 @@ export class Activity {
 
   close(): void {
     this.#roots = [];
-    for (const path of this.#threads.keys()) this.#forget(path);
+    for (const [path, thread] of this.#threads) this.#forget(path, thread);
   }
 
-  #refresh(): void {
-    // The last field is the newest process or thread on the machine. While it stands, no thread is new.
-    const newest = readFileSync('/proc/loadavg', 'latin1').split(' ')[4] ?? '';
-    if (newest === this.#newestProcess) return;
-    this.#newestProcess = newest;
-    const gone = new Set(this.#threads.keys());
-    const processes = [...this.#roots];
-    for (const pid of processes) {
-      for (const id of unlessEnded(() => readdirSync(`/proc/${pid}/task`)) ?? []) {
-        const path = `/proc/${pid}/task/${id}`;
-        if (!gone.delete(path)) this.#follow(path);
-        const children = unlessEnded(() => readFileSync(`${path}/children`, 'latin1'));
-        if (children) processes.push(...children.trim().split(' ').map(Number));
-      }
+  #followChildren(thread: string): void {
+    for (const pid of this.#files.childrenOf(thread))
+      if (!this.#threads.has(firstThread(pid))) this.#follow(pid);
+  }
+
+  #follow(pid: number): void {
+    for (const path of this.#files.threadsOf(pid)) {
+      if (!this.#threads.has(path))
+        this.#threads.set(path, {
+          pid,
+          schedule: `${path}/schedstat`,
+          status: `${path}/stat`,
+          nanoseconds: 0,
+        });
     }
-    for (const path of gone) this.#forget(path);
   }
 
-  #follow(path: string): void {
-    const [schedule, status] = ['schedstat', 'stat'].map((file) =>
-      unlessEnded(() => openSync(`${path}/${file}`, 'r')),
-    );
-    if (schedule !== undefined && status !== undefined)
-      this.#threads.set(path, { schedule, status, nanoseconds: 0 });
-    else for (const file of [schedule, status]) if (file !== undefined) closeSync(file);
-  }
-
-  #forget(path: string): void {
-    const thread = this.#threads.get(path);
-    if (thread) for (const file of [thread.schedule, thread.status]) closeSync(file);
+  #forget(path: string, { schedule, status }: Thread): void {
+    for (const file of [schedule, status]) this.#files.release(file);
     this.#threads.delete(path);
-  }
-
-  #read(file: number): string {
-    const length = unlessEnded(() => readSync(file, this.#buffer, 0, this.#buffer.length, 0));
-    return this.#buffer.toString('latin1', 0, length ?? 0);
-  }
-}
-
-/** A thread can end between any two reads. */
-function unlessEnded<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
   }
 }
