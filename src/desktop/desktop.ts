@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { InputAction } from '../actions/action.ts';
 import type { Point, Size } from '../actions/geometry.ts';
+import { ActionError } from '../errors.ts';
 import { Capture } from './capture.ts';
 import type { Connection } from './connection.ts';
 import { Keyboard } from './keyboard.ts';
@@ -16,6 +17,7 @@ export class XDesktop implements Desktop {
   readonly size: Size;
   readonly windows: WindowList;
   readonly #x: Connection;
+  readonly #signals: Signals;
   readonly #capture: Capture;
   readonly #settler: Settler;
   readonly #keyboard: Keyboard;
@@ -36,6 +38,7 @@ export class XDesktop implements Desktop {
     this.size = x.size;
     this.windows = new WindowList(x);
     this.#x = x;
+    this.#signals = signals;
     this.#capture = capture;
     this.#settler = new Settler(x, this.windows, capture, signals);
     this.#keyboard = new Keyboard(x, xtest, xkb, this.windows, this.#settler);
@@ -44,6 +47,12 @@ export class XDesktop implements Desktop {
 
   async perform(action: InputAction, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
+    // Input meant for a window that has gone would reach another. A held button must still be let go.
+    const overrun = action.kind !== 'move' && action.kind !== 'mouse_up' && this.#signals.overrun();
+    if (overrun)
+      throw new ActionError(
+        `${overrun} Unsaved work in it is lost. This action was not done: look at the screen first.`,
+      );
     const window = await this.windows.focusedId();
     try {
       await this.#perform(action, signal);

@@ -30,6 +30,8 @@ export interface Signals {
   processes(): Promise<number[]>;
   /** Whether the applications wait for something outside: the network, or one of them to start. */
   waiting(): boolean;
+  /** Says so, once, if one of them has been ended for using too much memory. */
+  overrun(): string | undefined;
 }
 
 export interface Wait {

@@ -70,6 +70,7 @@ export function startMachine(options: MachineOptions): Promise<Machine> {
       // On a display that is not ours, any process may own the window in front.
       processes: async () => (screen ? [first] : desktop.windows.focusedProcess()),
       waiting: () => opener.starting || proxy?.busy() === true,
+      overrun: launcher.overrun,
     });
     cleanup.add(() => desktop.close());
     const opener = new ApplicationOpener(workspace, launcher, desktop);

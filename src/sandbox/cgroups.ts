@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { accessSync, constants, existsSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { startJanitor } from './janitor.ts';
+import { unlessEnded } from './processes.ts';
 
 export type Controller = 'memory' | 'pids';
 const CONTROLLERS: Controller[] = ['memory', 'pids'];
@@ -79,6 +80,13 @@ function settings(controller: Controller, version: 1 | 2, most: number): [string
     : [['memory.max', most], ['memory.swap.max', 0]];
 }
 
+/** How many processes the kernel has ended for a group's memory. Each version has its own file for that. */
+export function killsIn(group: string): number {
+  const file = ['memory.events', 'memory.oom_control'].map((name) => join(group, name)).find(existsSync);
+  const counts = file && unlessEnded(() => readFileSync(file, 'utf8'));
+  return Number(/^oom_kill (\d+)/m.exec(counts ?? '')?.[1] ?? 0);
+}
+
 /** Makes a group with these limits below each parent that lets us. They go when deskhand does. */
 export function makeGroups(most: Record<Controller, number>, parents = findParents()): Groups {
   const name = `deskhand-${process.pid}-${randomBytes(4).toString('hex')}`;
@@ -98,7 +106,7 @@ export function makeGroups(most: Record<Controller, number>, parents = findParen
       groups.doors.push(openSync(join(group, version === 1 ? 'tasks' : 'cgroup.procs'), 'w'));
       for (const controller of controllers) groups.folders[controller] = group;
     } catch {
-      // The kernel has refused, so resource limits stand in.
+      // The kernel has refused, so the watch and resource limits stand in.
     }
   }
   return groups;

@@ -34,6 +34,8 @@ export interface Sandbox {
   readonly exited: Promise<number>;
   /** What holds a runaway inside, in words. Ask while it runs. */
   limits: () => Record<'memory' | 'processes' | 'temporary', string>;
+  /** Says so, once, if a process has been ended for the sandbox's memory since the last call. */
+  overrun: () => string | undefined;
   /** Kills everything inside. */
   stop(): Promise<void>;
 }

@@ -7,6 +7,7 @@ import { EnvironmentError } from '../errors.ts';
 import { limitsFor } from './limits.ts';
 import { timeZone } from './locale.ts';
 import { PROXY_URL, WORKSPACE, type Sandbox, type SandboxOptions } from './ports.ts';
+import { kill } from './processes.ts';
 import { seccompFilter } from './seccomp.ts';
 
 const BWRAP = '/usr/bin/bwrap';
@@ -206,12 +207,14 @@ export function startSandbox(options: SandboxOptions): Sandbox {
   const pid = text(child.stdio[infoFd] as Readable)
     .then((info) => (JSON.parse(info) as { 'child-pid': number })['child-pid'])
     .catch(() => undefined);
+  void pid.then((first) => first && limits.hold(first, exited));
 
   return {
     process: child,
     pid,
     exited,
     limits: limits.describe,
+    overrun: limits.overrun,
     async stop() {
       // The kernel ends a namespace's other processes before its first one, which bwrap waits for.
       const first = await pid;
@@ -220,12 +223,4 @@ export function startSandbox(options: SandboxOptions): Sandbox {
       for (const pipe of child.stdio) pipe?.destroy();
     },
   };
-}
-
-function kill(pid: number): void {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch {
-    // It has just ended by itself.
-  }
 }

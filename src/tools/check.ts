@@ -15,8 +15,12 @@ export function runCheck(
     const session = new ShellSession({ workspace });
     try {
       // The home folder is the workspace, and a start-up file left there must not sway the check.
-      const { output, status } = await session.run(`HOME=/tmp bash -c -- ${quoted(command)}`, deadline);
-      if (status !== undefined) return { exitCode: status, output };
+      const { output, status, overrun } = await session.run(
+        `HOME=/tmp bash -c -- ${quoted(command)}`,
+        deadline,
+      );
+      if (status !== undefined)
+        return { exitCode: status, output: overrun ? `${output}\n[${overrun}]` : output };
       return {
         exitCode: TIMED_OUT,
         output: `${output}\n[The check timed out after ${TIMEOUT_MINUTES} minutes.]`,

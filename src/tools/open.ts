@@ -170,8 +170,9 @@ export class ApplicationOpener implements Opener {
       let status: number | undefined;
       void this.#launcher.launch(command).then((ended) => (status = ended));
       while (status === undefined && !(await done())) await sleep(POLL_MS, undefined, { signal });
-      if (status)
-        throw new ActionError(`${application.title} did not start: it ended with status ${status}.`);
+      if (!status) return;
+      const cause = this.#launcher.overrun() ?? `It ended with status ${status}.`;
+      throw new ActionError(`${application.title} did not start. ${cause}`);
     } finally {
       this.#starting--;
     }

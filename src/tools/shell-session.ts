@@ -36,6 +36,8 @@ export interface Completion {
   status?: number;
   /** The shell has gone, with all that ran in its sandbox. */
   ended: boolean;
+  /** Says so if a process was ended for the sandbox's memory. */
+  overrun?: string;
 }
 
 type Mark = { status: number; ended: boolean };
@@ -101,12 +103,14 @@ export class ShellSession {
     const output = this.#output.toString();
     this.#output = new BoundedOutput();
     const complaints = !mark && !this.#heard && !signal.aborted ? await this.#complaints : '';
+    const overrun = this.#sandbox.overrun();
     if (this.#ended) await this.stop();
     if (complaints) throw new EnvironmentError(`Cannot start the shell's sandbox: ${complaints.trim()}`);
     return {
       output,
       status: grace ? undefined : (mark?.status ?? (await this.#sandbox.exited)),
       ended: this.#ended,
+      overrun,
     };
   }
 

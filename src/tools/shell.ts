@@ -34,7 +34,7 @@ export function createShell({ workspace, proxy, timeoutMs = 120_000 }: ShellOpti
       await close();
       notes.push('[The shell had ended since the last command. This one ran in a new shell, in /workspace.]');
     }
-    const { output, status, ended } = await withDeadline(timeoutMs, signal, (deadline) =>
+    const { output, status, ended, overrun } = await withDeadline(timeoutMs, signal, (deadline) =>
       (session ??= new ShellSession({ workspace, proxy })).run(command, deadline),
     ).finally(() => (session?.ended ? close() : undefined));
 
@@ -44,6 +44,7 @@ export function createShell({ workspace, proxy, timeoutMs = 120_000 }: ShellOpti
           `Run long work in the background, with its output sent to a file.]`,
       );
     } else if (status !== 0) notes.push(`[exit status ${status}]`);
+    if (overrun) notes.push(`[${overrun}]`);
     if (ended) notes.push(`[The shell has ended. ${FRESH}]`);
     const text = [output.replace(/\n$/, ''), ...notes].filter(Boolean).join('\n') || '[no output]';
     if (status === undefined) throw new ActionError(text);

@@ -1,9 +1,11 @@
 import { closeSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { afterEach, describe, expect, test, vi } from 'vitest';
+import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { startMachine } from '../../src/runtime/machine.ts';
 import { findParents, makeGroups } from '../../src/sandbox/cgroups.ts';
 import { startSandbox } from '../../src/sandbox/sandbox.ts';
+import { createShell } from '../../src/tools/shell.ts';
 import { screenshot } from '../support/blocks.js';
 import { deskhand, startExec } from '../support/cli.js';
 import { folder } from '../support/files.js';
@@ -87,6 +89,56 @@ describe('without cgroups', () => {
   });
 });
 
+/** Takes that much memory, says so, and keeps it for a minute. */
+const hold = (mebibytes) => `perl -e '$|=1; vec($m, ${mebibytes} * 2**20, 8) = 1; print "held\\n"; sleep 60'`;
+
+describe.each([
+  ['with the cgroups that the machine has', true],
+  ['without cgroups', false],
+])('%s', (_, cgroups) => {
+  function shellWith(mebibytes) {
+    machine.cgroups = cgroups;
+    vi.stubEnv('DESKHAND_MEMORY_MB', String(mebibytes));
+    const shell = createShell({ workspace: folder() });
+    onTestFinished(() => shell.close());
+    return (command) => shell.perform({ kind: 'shell', command }, new AbortController().signal);
+  }
+
+  test('processes that pass the limit only together lose the largest, and the shell says why', async () => {
+    const run = shellWith(128);
+    await run(`read < <(${hold(40)}); small=$!`);
+    expect(await run(hold(100))).toMatch(/exit status 137.*ran out of its 128 MiB of memory/s);
+    expect(await run('kill -0 $small && echo alive')).toBe('alive');
+  });
+
+  test('temporary files count, and fill at a quarter of the limit', async () => {
+    const run = shellWith(128);
+    const fills = 'for f in /tmp /dev/shm; do head -c 99M /dev/zero >$f/x 2>&-; stat -c %s $f/x; done';
+    expect(await run(fills)).toBe(`${32 * 2 ** 20}\n${32 * 2 ** 20}`);
+    expect(await run(hold(80))).toContain('ran out of its 128 MiB');
+  });
+
+  test('after an application is ended, the next input says why and is not sent', async () => {
+    machine.cgroups = cgroups;
+    vi.stubEnv('DESKHAND_MEMORY_MB', '256');
+    const { desktop, launcher, close } = await startMachine({ workspace: folder() });
+    onTestFinished(close);
+    const press = () => desktop.perform({ kind: 'type', text: 'a' }, new AbortController().signal);
+    expect(await launcher.launch(['sh', '-c', `exec ${hold(300)}`])).toBe(137);
+    await expect(press()).rejects.toThrow(/ran out of its 256 MiB.*not done/);
+    await expect(press()).resolves.toBeUndefined();
+  });
+});
+
+test('without cgroups, memory that processes share counts once', async () => {
+  machine.cgroups = false;
+  vi.stubEnv('DESKHAND_MEMORY_MB', '128');
+  // The last child takes the sandbox past its limit, so its end shows that the watch has looked.
+  const script = `vec($m, 50 * 2**20, 8) = 1; @idle = map { fork || exit sleep 60 } 1..4;
+    if (!fork) { vec($n, 100 * 2**20, 8) = 1; sleep 60; exit } wait; print $? & 127, " ", scalar grep { !waitpid($_, 1) } @idle`;
+  expect(await inSandbox(`perl -e '${script}'`)).toBe('9 4');
+});
+
 test('each folder in memory is full at its size, and /dev takes no files', async () => {
   vi.stubEnv('DESKHAND_TMP_MB', '8');
   const script = `for f in /tmp /run/user /dev/shm /dev; do head -c 20M /dev/zero >$f/x; stat -c %s $f/x || echo none; done`;
@@ -128,7 +180,7 @@ test('doctor says which limits hold', async () => {
     env: { DESKHAND_MEMORY_MB: '777', DESKHAND_TMP_MB: '99' },
   });
   expect(stdout).toMatch(
-    offers('memory') ? /memory limit: 777 MiB .* cgroup/ : /memory limit: .* resource limit/,
+    offers('memory') ? /memory limit: 777 MiB .* cgroup/ : /memory limit: 777 MiB .* watching/,
   );
   expect(stdout).toMatch(/process limit: /);
   expect(stdout).toMatch(/temporary disk limit: 99 MiB/);

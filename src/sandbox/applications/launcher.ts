@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { SandboxOptions } from '../ports.ts';
+import type { Sandbox, SandboxOptions } from '../ports.ts';
 import type { Scratch } from '../scratch.ts';
 import { AWAIT_BRIDGE, startSandbox } from '../sandbox.ts';
 import { whenUp } from '../service.ts';
@@ -35,7 +35,7 @@ export interface LauncherOptions {
 }
 
 /** The sandbox that the applications run in. */
-export interface Launcher {
+export interface Launcher extends Pick<Sandbox, 'overrun'> {
   readonly busSocket: string;
   /** Each browser connects here as it starts. It does not start unless something listens. */
   readonly pagesSocket: string;
@@ -102,6 +102,7 @@ export function startLauncher({ workspace, scratch, display, proxy, profile }: L
         if (!proxy) return;
         scratch.write('policies', { 'trust.json': JSON.stringify(browserTrust(await proxy.certificate())) });
       })()),
+    overrun: sandbox.overrun,
     stop: () => sandbox.stop(),
   };
 }
