@@ -11,7 +11,7 @@ import type { ScreenGuard } from './screen-guard.ts';
 import { withoutCardNumbers } from './spans.ts';
 import { Turns } from './waiting.ts';
 
-const TIMEOUT_MS = 10 * 60_000;
+export const APPROVAL_TIMEOUT_MS = 10 * 60_000;
 const NOBODY = 'nobody';
 
 export interface Matter extends Pick<Question, 'step' | 'action' | 'recipient' | 'expectedChange' | 'route'> {
@@ -75,7 +75,7 @@ export class Approvals {
   }
 
   async #answer(question: Question, signal: AbortSignal): Promise<Answer> {
-    const { approver, approvalTimeoutMs = TIMEOUT_MS } = this.#parts;
+    const { approver, approvalTimeoutMs = APPROVAL_TIMEOUT_MS } = this.#parts;
     const no = (reason: string): Answer => ({ approved: false, reviewer: NOBODY, reason });
     if (!approver) return no('No one is there to approve it.');
     const withdrawn = no('The question was withdrawn before it was answered.');

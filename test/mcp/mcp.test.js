@@ -6,7 +6,7 @@ import { MEMBERS, parseCall } from '../../src/actions/parse.ts';
 import { IMAGE_LIMITS, viewOf } from '../../src/actions/geometry.ts';
 import { listRuns } from '../../src/journal/list.ts';
 import { readEntries, showRun } from '../../src/journal/read.ts';
-import { callsOf } from '../../src/surfaces/mcp/calls.ts';
+import { callsOf, resultOf } from '../../src/surfaces/mcp/calls.ts';
 import { toolsOf } from '../../src/surfaces/mcp/tools.ts';
 import { askingPolicy, nextApproval, serverFor } from '../http/support.js';
 import { textOf } from '../support/blocks.js';
@@ -57,6 +57,8 @@ describe.each([
       { action: 'accept', content: { approve: true } },
       { action: 'accept', content: { approve: false, reason: 'Too far.' } },
       { action: 'decline' },
+      { action: 'cancel' },
+      { action: 'accept', content: {} },
     ];
     const forms = [];
     const elicit = (form) => answers[forms.push(form) - 1];
@@ -66,9 +68,12 @@ describe.each([
     expect(textOf(result)).toMatch(
       /1\. mouse_move: ok.*2\. mouse_move: denied.*Too far.*3\. mouse_move: skipped/s,
     );
-    expect((await mcp.call('mouse_move', move(444).input)).isError).toBe(true);
+    for (const x of [444, 555, 666]) {
+      expect(await pointerOf(mcp)).toContain('111');
+      expect((await mcp.call('mouse_move', move(x).input)).isError).toBe(true);
+    }
     expect(await pointerOf(mcp)).toContain('111');
-    expect(forms.map(({ message }) => message.includes('moves ask'))).toEqual([true, true, true]);
+    expect(forms.map(({ message }) => message.includes('moves ask'))).toEqual(answers.map(() => true));
     expect((await showRun('last')).steps[0]).toMatchObject({ status: 'ok', reviewer: 'mcp:elicitation' });
   });
 });
@@ -118,6 +123,35 @@ test('says what is wrong with a call, cancels one on request, and seals the jour
   expect(await pointerOf(mcp)).not.toContain('555');
   await mcp.close();
   await expect.poll(() => readEntries('last').at(-1)).toMatchObject({ type: 'end', status: 'done' });
+});
+
+test('sends progress while a form is open, and takes the question back when the call is cancelled', async () => {
+  const mcp = await onStdio(['--policy', askingPolicy()], { elicit: () => new Promise(() => {}) });
+  const givingUp = new AbortController();
+  const onprogress = () =>
+    readEntries('last').at(-1).type === 'question' && givingUp.abort('No more patience.');
+
+  await expect(
+    mcp.call('mouse_move', move(111).input, { signal: givingUp.signal, onprogress }),
+  ).rejects.toThrow('No more patience.');
+  await expect
+    .poll(() => readEntries('last').find(({ type }) => type === 'answer'))
+    .toMatchObject({ approved: false, reviewer: 'nobody' });
+});
+
+test('keeps a result below the size at which a client hangs up, with its last picture', () => {
+  const calls = callsOf('batch', { calls: Array.from({ length: 12 }, () => ({ name: 'screenshot' })) });
+  const source = { media_type: 'image/png', data: 'A'.repeat(2 ** 20) };
+  const results = calls.map(() => ({ content: [{ type: 'image', source }] }));
+
+  const { content } = resultOf('batch', calls, { results, statuses: calls.map(() => 'ok') });
+
+  expect(JSON.stringify(content).length).toBeLessThan(10 * 2 ** 20);
+  expect([content[0].text, content[1].text, content.at(-1).type]).toEqual([
+    '1. screenshot: ok',
+    expect.stringContaining('left out'),
+    'image',
+  ]);
 });
 
 test('a new call withdraws an open form, and a late yes then does nothing', async () => {

@@ -10,6 +10,10 @@ import { BATCH_TOOL } from './tools.ts';
 
 type Content = CallToolResult['content'];
 
+/** The official client hangs up on a message over 10 MiB, which would end the desktop and its unsaved work. */
+const MOST_RESULT_BYTES = 8 * 2 ** 20;
+const LEFT_OUT = 'This is left out, because the result would be too large. Ask for less in one batch.';
+
 /** The batch that one MCP call stands for. Throws ActionError. */
 export function callsOf(name: string, input: Record<string, unknown>): ToolUse[] {
   const calls = name === BATCH_TOOL ? input['calls'] : [{ name, input }];
@@ -37,6 +41,19 @@ function contentOf({ content }: ToolResult): Content {
   );
 }
 
+/** The last pictures stay, since they show the screen as it is. */
+function fitted(content: Content): Content {
+  let room = MOST_RESULT_BYTES;
+  return content
+    .toReversed()
+    .map((block): Content[number] => {
+      room -= block.type === 'image' ? block.data.length : Buffer.byteLength(JSON.stringify(block));
+      const fits = room >= 0 || (block.type === 'text' && block.text.length <= LEFT_OUT.length);
+      return fits ? block : { type: 'text', text: LEFT_OUT };
+    })
+    .toReversed();
+}
+
 export function resultOf(
   name: string,
   calls: ToolUse[],
@@ -47,7 +64,7 @@ export function resultOf(
     return name === BATCH_TOOL ? [{ type: 'text', text: heading }, ...contentOf(result)] : contentOf(result);
   });
   if (stop) content.push({ type: 'text', text: `This desktop's run has ended. ${stop.reason}` });
-  return { content, isError: results.some((result) => result.is_error) };
+  return { content: fitted(content), isError: results.some((result) => result.is_error) };
 }
 
 export function errorOf(text: string): CallToolResult {

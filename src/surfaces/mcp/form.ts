@@ -1,19 +1,25 @@
-import { inputRequired, inputResponse, type InputRequiredResult } from '@modelcontextprotocol/server';
+import {
+  inputRequired,
+  inputResponse,
+  type ElicitRequestFormParams,
+  type InputRequiredResult,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { messageOf } from '../../errors.ts';
+import { APPROVAL_TIMEOUT_MS } from '../../gate/approvals.ts';
 import type { Answer, Question } from '../../gate/ports.ts';
 import { plain } from '../../text.ts';
 
 const KEY = 'approval';
 const REVIEWER = 'mcp:elicitation';
 
-/** Asks the client's user. The client calls again with the answer, and with the question's id as its state. */
-export function formOf({
-  id,
+function formOf({
   action,
   recipient,
   expectedChange,
   values,
   screenshot,
-}: Question): InputRequiredResult {
+}: Question): ElicitRequestFormParams {
   // A value's further lines are barred, so that none can pass for a line of the question.
   const row = (label: string, text: string): string =>
     plain(`${label}: ${text}`).replaceAll('\n', '\n    | ');
@@ -25,7 +31,7 @@ export function formOf({
     ...values.map(({ label, value }) => row(`  ${label || '(no label)'}`, value)),
     ...(screenshot ? [row('Picture', screenshot)] : []),
   ].join('\n');
-  const form = inputRequired.elicit({
+  return {
     message,
     requestedSchema: {
       type: 'object',
@@ -35,8 +41,31 @@ export function formOf({
       },
       required: ['approve'],
     },
+  };
+}
+
+/** Since revision 2026-07-28 a call ends with its question. The client calls again with the answer and this state. */
+export function askInResult(question: Question): InputRequiredResult {
+  return inputRequired({
+    inputRequests: { [KEY]: inputRequired.elicit(formOf(question)) },
+    requestState: question.id,
   });
-  return inputRequired({ inputRequests: { [KEY]: form }, requestState: id });
+}
+
+/**
+ * Before that revision the question is a request within the call. The SDK could make one from the result above,
+ * but it sends no progress meanwhile and tells no one when the client gives up.
+ */
+export async function askInCall(
+  question: Question,
+  { send, signal }: ServerContext['mcpReq'],
+): Promise<Answer> {
+  try {
+    const request = { method: 'elicitation/create', params: formOf(question) } as const;
+    return answerOf({ [KEY]: await send(request, { signal, timeout: APPROVAL_TIMEOUT_MS }) });
+  } catch (error) {
+    return { approved: false, reviewer: 'nobody', reason: `The form was not answered: ${messageOf(error)}` };
+  }
 }
 
 /** Only a form that was accepted with its box ticked is a yes. */

@@ -6,10 +6,10 @@ import {
   type ClientCapabilities,
   type ServerContext,
 } from '@modelcontextprotocol/server';
-import { BATCH_LIMITS, EDITOR_TOOL } from '../../actions/parse.ts';
+import { EDITOR_TOOL } from '../../actions/parse.ts';
 import { oneLine } from '../../text.ts';
 import { VERSION } from '../version.ts';
-import { answerOf, formOf } from './form.ts';
+import { answerOf, askInCall, askInResult } from './form.ts';
 import type { Session } from './session.ts';
 import { instructionsOf, toolsOf, type Offer } from './tools.ts';
 
@@ -26,7 +26,6 @@ export function mcpServer(offer: Offer, session: Session): Server {
     {
       capabilities: { tools: {} },
       instructions: instructionsOf(offer),
-      inputRequired: { maxRounds: BATCH_LIMITS.blocks },
     },
   );
   server.setRequestHandler('tools/list', () => ({ tools }));
@@ -36,10 +35,12 @@ export function mcpServer(offer: Offer, session: Session): Server {
     const asked = mcpReq.requestState<string>();
     const progress = keepInTouch(mcpReq);
     try {
-      const turn = await (asked
+      let turn = await (asked
         ? session.answer(asked, answerOf(mcpReq.inputResponses), mcpReq.signal)
         : session.call(name, input, takesForms(server, mcpReq), mcpReq.signal));
-      return 'result' in turn ? turn.result : formOf(turn.question);
+      while ('question' in turn && !statedBy(mcpReq))
+        turn = await session.answer(turn.question.id, await askInCall(turn.question, mcpReq), mcpReq.signal);
+      return 'result' in turn ? turn.result : askInResult(turn.question);
     } finally {
       clearInterval(progress);
     }
@@ -47,17 +48,21 @@ export function mcpServer(offer: Offer, session: Session): Server {
   return server;
 }
 
-/** The newer protocol names the client's capabilities in each request. An empty object means forms. */
-function takesForms(server: Server, { envelope }: ServerContext['mcpReq']): boolean {
-  const stated = (envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
-  const { elicitation } = stated ?? server.getClientCapabilities() ?? {};
+/** The newer protocol names the client's capabilities in each request. Undefined for an older one. */
+function statedBy({ envelope }: ServerContext['mcpReq']): ClientCapabilities | undefined {
+  return (envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
+}
+
+/** An empty object means forms. */
+function takesForms(server: Server, request: ServerContext['mcpReq']): boolean {
+  const { elicitation } = statedBy(request) ?? server.getClientCapabilities() ?? {};
   return elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
 }
 
 function keepInTouch({ _meta, notify }: ServerContext['mcpReq']): NodeJS.Timeout | undefined {
   const progressToken = _meta?.progressToken;
   if (progressToken === undefined) return undefined;
-  const message = "Still at work, or waiting for a person in deskhand's console.";
+  const message = 'Still at work, or waiting for a person.';
   return setInterval(() => {
     // It must only ever grow, also from one form to the next.
     const params = { progressToken, progress: Math.round(process.uptime()), message };
