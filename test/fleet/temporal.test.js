@@ -331,6 +331,30 @@ test('a result arrives while Temporal does not answer', async () => {
   expect((await submit({ task: 'job-outage' })).status).toBe('done');
 });
 
+test('a job that Temporal does not take in time is refused or cancelled, and not run later', async () => {
+  const asked = [];
+  scripts['job-late'] = (turn) => String(asked.push(turn));
+  scripts['job-next'] = ['Done.'];
+  const submitter = await connectSubmitter({ temporal: temporal.address });
+  onTestFinished(() => submitter.close());
+  const order = await taskOrder({ task: 'job-late' });
+  const interrupt = new AbortController();
+  temporal.process.kill('SIGSTOP');
+  onTestFinished(() => temporal.process.kill('SIGCONT'));
+
+  const outcomes = Promise.allSettled(
+    [never, interrupt.signal].map((signal) => submitter.submit(order, { signal })),
+  );
+  interrupt.abort(new Error('Interrupted.'));
+
+  expect((await outcomes).map(({ reason }) => reason.message)).toEqual([
+    expect.stringContaining('Cannot use Temporal'),
+    'Interrupted.',
+  ]);
+  temporal.process.kill('SIGCONT');
+  expect([(await submit({ task: 'job-next' })).status, asked]).toEqual(['done', []]);
+});
+
 test('a worker that is told to stop finishes its task first', async () => {
   let reply;
   scripts['job-last'] = () => new Promise((resolve) => (reply = resolve));

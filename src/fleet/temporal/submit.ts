@@ -1,4 +1,4 @@
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
 import { EnvironmentError, messageOf, UsageError } from '../../errors.ts';
@@ -84,13 +84,22 @@ export async function connectSubmitter(meeting: Meeting): Promise<Submitter> {
     };
     try {
       const { workflowId } = handle;
-      await workflow
-        .start<typeof deskhandJob>('deskhandJob', { taskQueue, workflowId, args: [ticket] })
-        .catch((error: unknown) => {
-          throw unreachable(settings, error);
-        });
-      if (signal.aborted) cancel();
       signal.addEventListener('abort', cancel, { signal: ended.signal });
+      let refusal: unknown;
+      await connection
+        .withAbortSignal(ended.signal, () =>
+          soon(() =>
+            workflow.start<typeof deskhandJob>('deskhandJob', { taskQueue, workflowId, args: [ticket] }),
+          ),
+        )
+        .catch(async (error: unknown) => {
+          // Only the answer may have been lost. A worker that has the job after all must say what it did.
+          refusal = unreachable(settings, error);
+          job.cancel();
+          if (!ended.signal.aborted) await once(ended.signal, 'abort');
+        });
+      // A cancellation that came before the workflow had started found nothing to cancel.
+      if (signal.aborted && !refusal) cancel();
       const failure = await closed(
         () => connection.withAbortSignal(ended.signal, () => handle.result()),
         ended.signal,
@@ -102,6 +111,7 @@ export async function connectSubmitter(meeting: Meeting): Promise<Submitter> {
       if (result && 'value' in result) return result.value;
       if (result) throw new (result.usage ? UsageError : EnvironmentError)(result.error);
       signal.throwIfAborted();
+      if (refusal) throw refusal;
       const runs = job.runs().map((runId) => ` See "deskhand runs show ${runId}".`);
       throw new EnvironmentError(`Temporal ended the job ${workflowId}: ${failure}${runs.at(-1) ?? ''}`);
     } finally {
