@@ -12,6 +12,10 @@ const CHOICE = /^(?:check box|radio button|check menu item|radio menu item|switc
 const MOST_WORDS = 5;
 const MOST_CHARACTERS = 500;
 const AMOUNT = /\p{Sc} ?\d|\d ?(?:\p{Sc}|eur\b|usd\b|gbp\b|chf\b|руб)/u;
+/** A price beside a deed, as in "Jetzt kaufen für 9,99 €", is no part of its phrase. */
+const PRICE =
+  /(?<![\p{L}\d])(?:(?:for|per|за|für|pour|por) )?(?:(?:\p{Sc}|eur|usd|gbp|chf) ?\d[\d.,]*|\d[\d., ]{0,20}(?:\p{Sc}|eur\b|usd\b|gbp\b|chf\b|руб))/gu;
+const BREAK = /[,.:;&+(|·•]| \p{Pd} /u;
 /** Scripts that put no spaces between words. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 
@@ -36,7 +40,10 @@ function builtIn(role: string, label: string, words: string[]): Category[] {
   if (PASSIVE.test(role) || fitsAny(EXEMPT, words)) return [];
   const choice = CHOICE.test(role);
   if (!choice && !role.includes('button') && words.length > MOST_WORDS) return [];
-  const clauses = label.split(/[,.:;&+(]/).flatMap((part) => clausesOf(wordsOf(part)));
+  const clauses = label
+    .replace(PRICE, ',')
+    .split(BREAK)
+    .flatMap((part) => clausesOf(wordsOf(part)));
   return BUILT_IN.filter(
     ({ category, patterns }) =>
       (!choice || category === 'terms') && clauses.some((clause) => fitsAny(patterns, clause)),

@@ -17,7 +17,7 @@ describe('labels', () => {
     ['publish', 'Publish|Post|Post comment|Pubblica|Опубликовать|Veröffentlichen|Publier|Publicar'],
     [
       'pay',
-      'Pay €12|Buy now|Place order|Confirm and pay|Submit payment|Send $50|Paga ora|Оплатить|Подтвердить платёж|Zahlungspflichtig bestellen|Jetzt kaufen|KAUF ABSCHLIESSEN|Kauf abschließen|Payer|Comprar ahora',
+      'Pay €12|Buy now|Place order|Confirm and pay|Submit payment|Send $50|Paga ora|Оплатить|Подтвердить платёж|Zahlungspflichtig bestellen|Jetzt kaufen|KAUF ABSCHLIESSEN|Kauf abschließen|Payer|Comprar ahora|Jetzt kaufen für 9,99 €|Jetzt bestellen – CHF 20|Book now for $120|Order now · $5|Purchase $9.99',
     ],
     ['terms', 'I agree|Accept all|Accetto|Принять|Alle akzeptieren|J’accepte|Acepto'],
     ['change', 'Delete|Yes, delete it|Save changes|Elimina|Удалить|Konto löschen|Supprimer|Eliminar'],
