@@ -18,6 +18,11 @@ export function checkMessages(request: Request): void {
   const ids = blocks.filter((block) => block.type === 'tool_use').map((block) => block.id);
   refuseIf(new Set(ids).size < ids.length, 'messages: tool_use ids must be unique.');
 
+  refuseIf(
+    blocks.some(({ type, input }) => type === 'tool_use' && (typeof input !== 'object' || input === null)),
+    'messages: the input of a tool_use must be an object.',
+  );
+
   const all = [...blocksOf(system), ...blocks.flatMap(withInner)];
   refuseIf(
     all.some((block) => block.type === 'text' && !block.text?.trim()),

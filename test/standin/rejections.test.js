@@ -90,6 +90,7 @@ const REJECTED = [
   ['thinking turned off on 5.6', 400, /adaptive/, { thinking: { type: 'disabled' } }],
   ['a prefill on 5.6', 400, /prefill/, { messages: [task, assistant(say('Sure'))] }],
   ['a call with no result', 400, /has 0/, answered(say('Go on.'))],
+  ['a call with no input', 400, /must be an object/, { messages: [task, assistant({ ...call, input: undefined }), user(result())] }],
   ['a call with two results', 400, /has 2/, answered(result(), result())],
   ['a result with no call', 400, /no call/, shown(result())],
   ['a block before the results', 400, /before/, answered(say('Here:'), result())],
