@@ -91,7 +91,7 @@ export default async function steps(report, { quick }) {
     ...apart(join(import.meta.dirname, '..')),
     ...command,
   ]);
-  const { reference, e2b, cua, nodeScreenshots } = JSON.parse(stdout);
+  const { reference, e2b, cua, nodeScreenshots, bare } = JSON.parse(stdout);
 
   function compare(work, samples, peer, theirs, times) {
     const target = times && { target: `${times}×`, met: median(theirs) / median(samples) >= times };
@@ -130,4 +130,7 @@ export default async function steps(report, { quick }) {
     tenfold,
     1,
   );
+  const unguarded = 'xdotool with no delay, accessibility off';
+  compare('1,000 ASCII characters', ours.ascii, unguarded, bare.ascii);
+  compare('10,000 ASCII characters', ours.long, unguarded, bare.long);
 }

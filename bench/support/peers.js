@@ -5,8 +5,9 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { PLAIN_DESKTOP, startPlainBrowser } from './plain-desktop.js';
-import { servePage } from './page.js';
-import { measure } from './work.js';
+import { timed } from './figures.js';
+import { asciiText, servePage, SPOTS } from './page.js';
+import { measure, sample } from './work.js';
 
 const run = promisify(execFile);
 const rounds = JSON.parse(process.argv[2]);
@@ -70,5 +71,13 @@ const peers = {
 const figures = {};
 for (const [name, peer] of Object.entries(peers))
   figures[name] = await measure(page, { click, ...peer }, rounds);
+// What the browser itself takes, with accessibility off and keys sent as fast as they go.
+const flood = (length) =>
+  page.typed(asciiText(length), (text) => run('xdotool', ['type', '--delay', '0', '--', text]));
+await click(SPOTS.field);
+figures.bare = {
+  ascii: await sample(rounds.texts, () => flood(1000)),
+  long: await timed(() => flood(10_000)),
+};
 console.log(JSON.stringify(figures));
 process.exit();
