@@ -66,7 +66,7 @@ export class Capture {
     this.#dirty = [0, height];
     const blank = Array.from({ length: Math.ceil(height / STRIP_ROWS) }, (_, index) => {
       const y = index * STRIP_ROWS;
-      return new Strip({ x: 0, y, width, height: Math.min(STRIP_ROWS, height - y) }, new Uint32Array());
+      return new Strip({ x: 0, y, width, height: Math.min(STRIP_ROWS, height - y) });
     });
     this.#latest = Promise.resolve(new StripFrame(0, x.size, blank));
   }

@@ -18,6 +18,8 @@ const MAX_PROPERTY_WORDS = 4096;
 export class Connection {
   readonly client: XClient;
   readonly root: number;
+  /** A window of our own that is never shown. The window manager answers by setting properties on it. */
+  readonly probe: number;
   readonly size: Size;
   readonly keycodes: { first: number; count: number };
   readonly #waiting = new Set<(error: Error) => void>();
@@ -53,6 +55,8 @@ export class Connection {
     client.on('event', (event: XEvent) => this.#listeners.forEach((listener) => listener(event)));
     for (const ending of ['end', 'close']) client.stream?.on(ending, () => this.#lose('has gone'));
     client.ChangeWindowAttributes(this.root, { eventMask: EVENT_MASK.substructure | EVENT_MASK.property });
+    this.probe = client.AllocID();
+    client.CreateWindow(this.probe, this.root, 0, 0, 1, 1, 0, 0, 0, 0, { eventMask: EVENT_MASK.property });
   }
 
   /** Makes a request that has a reply. */

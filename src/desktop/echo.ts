@@ -1,17 +1,13 @@
 import type { Connection } from './connection.ts';
-import { EVENT_MASK, type XEvent } from './x11.ts';
+import type { XEvent } from './x11.ts';
 
 /** Questions that an X client answers in turn, so that its answer proves it has read every earlier event. */
 export class Echo {
   readonly #x: Connection;
-  /** Never shown. The window manager answers by setting a property on it. */
-  readonly #probe: number;
   #serial = 0;
 
   constructor(x: Connection) {
     this.#x = x;
-    this.#probe = x.client.AllocID();
-    x.client.CreateWindow(this.#probe, x.root, 0, 0, 1, 1, 0, 0, 0, 0, { eventMask: EVENT_MASK.property });
   }
 
   /** `unsupported` is a window that takes no pings. One that closes meanwhile has `answered`. */
@@ -47,9 +43,9 @@ export class Echo {
       x.atom('_NET_FRAME_EXTENTS'),
     ]);
     if (!supported) return true;
-    x.client.SendClientMessage(x.root, this.#probe, request, 32, []);
+    x.client.SendClientMessage(x.root, x.probe, request, 32, []);
     // Openbox sets three other properties first. Were those answers too, they would answer the next questions.
-    const answer = ({ wid, atom }: XEvent): boolean => wid === this.#probe && atom === extents;
+    const answer = ({ wid, atom }: XEvent): boolean => wid === x.probe && atom === extents;
     return this.#await(answer, limitMs, signal, () => x.sync().then(() => false));
   }
 

@@ -1,14 +1,17 @@
 import type { Picture } from '../actions/action.ts';
 import { intersection, wholePixels, type Rect, type Size } from '../actions/geometry.ts';
+import { joinAsPng } from './png.ts';
 import type { Frame } from './ports.ts';
-import { joinAsPng, type Strip } from './strip.ts';
+import type { Strip } from './strip.ts';
 
 /** Pages of text stay under this. A PNG above it shows photographs, which JPEG holds in far less. */
 const MAX_PNG_BYTES_PER_PIXEL = 0.6;
+/** A screenshot and a few zooms. Past it the cache starts afresh. */
 const CACHED_PICTURES = 4;
 
 type Options = Parameters<Frame['encode']>[0];
 
+/** The screen at one moment, as strips that it shares with the frames before and after it. */
 export class StripFrame implements Frame {
   readonly version: number;
   readonly strips: readonly Strip[];
@@ -46,15 +49,16 @@ export class StripFrame implements Frame {
     return picture;
   }
 
-  async #render(strips: readonly Strip[], region: Rect, { width, height }: Size): Promise<Picture> {
+  async #render(strips: readonly Strip[], region: Rect, size: Size): Promise<Picture> {
+    const { width, height } = size;
     const whole = [region, this.#screen].every((rect) => rect.width === width && rect.height === height);
     const png = whole
-      ? await joinAsPng(strips, width, height)
-      : await (await resized(strips, region, { width, height })).png({ compressionLevel: 2 }).toBuffer();
+      ? joinAsPng(await Promise.all(strips.map((strip) => strip.pack())), size)
+      : await (await resized(strips, region, size)).png({ compressionLevel: 2 }).toBuffer();
     if (png.length <= width * height * MAX_PNG_BYTES_PER_PIXEL) {
       return { bytes: png, mediaType: 'image/png', width, height };
     }
-    const image = await resized(strips, region, { width, height });
+    const image = await resized(strips, region, size);
     // Halving the colour resolution, as JPEG does by default, smears coloured text.
     const bytes = await image
       .jpeg({ quality: 85, chromaSubsampling: '4:4:4', optimiseCoding: false })
@@ -63,11 +67,12 @@ export class StripFrame implements Frame {
   }
 }
 
+/** sharp takes longer to load than a desktop to start, and a plain screenshot does without it. */
 async function resized(strips: readonly Strip[], region: Rect, size: Size): Promise<import('sharp').Sharp> {
   const { default: sharp } = await import('sharp');
   const rows = strips.flatMap((strip) => {
     const part = intersection(region, strip.bounds);
-    return part ? [strip.rgb(part)] : [];
+    return part ? strip.rgb(part) : [];
   });
   const raw = { width: region.width, height: region.height, channels: 3 } as const;
   return sharp(Buffer.concat(rows), { raw }).resize({ ...size, fit: 'fill' });

@@ -1,122 +1,107 @@
-import { constants, crc32, createDeflate } from 'node:zlib';
 import type { Rect } from '../actions/geometry.ts';
+import { pack, unpack, type Packed } from './png.ts';
 
-// A screen is held as strips of rows that never change. Each strip is compressed by itself, so a PNG is
-// its strips joined: a picture costs only the strips that changed, and they compress in parallel.
+const MASK_COLOUR = Buffer.from('1f2937', 'hex');
 
-/** What a mask is painted with, as 0xRRGGBB. */
-const MASK_COLOUR = 0x1f2937;
-/** Levels 1 to 3 take about the same time, and the next ones twice that for a tenth less. */
-const LEVEL = 2;
-const ADLER_BASE = 65521;
+/** Each row is a zero and then RGB. The zero is PNG's "no filter", which suits text best: glyphs repeat exactly. */
+const rowBytes = (width: number): number => 1 + 3 * width;
 
-interface Packed {
-  chunk: Buffer;
-  adler: number;
-  length: number;
+/** Fills `rows` from pixels as the X server sends them: a word of 0xXXRRGGBB for each. */
+function convert(pixels: Buffer, rows: Buffer, width: number): void {
+  const source = new DataView(pixels.buffer, pixels.byteOffset, pixels.length);
+  const target = new DataView(rows.buffer, rows.byteOffset, rows.length);
+  const { length } = pixels;
+  for (let from = 0, to = 0; from < length;) {
+    rows[to++] = 0;
+    const end = from + 4 * width;
+    // Four pixels make three words. This loop is most of the time that a picture takes in JavaScript.
+    for (; from + 16 <= end; from += 16, to += 12) {
+      const second = source.getInt32(from + 4, true);
+      const third = source.getInt32(from + 8, true);
+      target.setInt32(to, (source.getInt32(from, true) << 8) | ((second >> 16) & 0xff));
+      target.setInt32(to + 4, (second << 16) | ((third >> 8) & 0xffff));
+      target.setInt32(to + 8, (third << 24) | (source.getInt32(from + 12, true) & 0xffffff));
+    }
+    for (; from < end; from += 4, to += 3) rows.writeUIntBE(pixels.readUIntLE(from, 3), to, 3);
+  }
 }
 
-function chunk(type: string, data: Buffer): Buffer {
-  const bytes = Buffer.allocUnsafe(data.length + 12);
-  bytes.writeUInt32BE(data.length);
-  bytes.write(type, 4, 'latin1');
-  data.copy(bytes, 8);
-  bytes.writeUInt32BE(crc32(bytes.subarray(4, -4)), data.length + 8);
-  return bytes;
-}
-
+/**
+ * Some rows of the screen at one moment. What it shows never changes, so a picture costs only its new strips.
+ *
+ * New memory for each picture would have V8 collect its whole heap each time. So the strips of one place take
+ * turns with two buffers, and an older one that is still asked for its pixels unpacks them.
+ */
 export class Strip {
   readonly bounds: Rect;
-  /** One word for each pixel, 0xXXRRGGBB, as the X server sends them. */
-  readonly #pixels: Uint32Array;
-  #packed: Promise<Packed> | undefined;
+  #content: Buffer | Packed;
+  #packing: Promise<Packed> | undefined;
+  #packed: Packed | undefined;
+  /** Where the next strip's memory comes from: the strip before this one, or a buffer that is free. */
+  #spare: Strip | Buffer | undefined;
 
-  constructor(bounds: Rect, pixels: Uint32Array) {
+  /** Without `rows` it shows nothing, and is good only to be `updated`. */
+  constructor(bounds: Rect, rows: Buffer = Buffer.alloc(0)) {
     this.bounds = bounds;
-    this.#pixels = pixels;
+    this.#content = rows;
   }
 
-  /** This very strip if `bytes` is what it holds, so that its compressed form is kept. */
-  updated(bytes: Buffer): Strip {
-    if (bytes.equals(new Uint8Array(this.#pixels.buffer))) return this;
-    const copy = Buffer.allocUnsafeSlow(bytes.length);
-    bytes.copy(copy);
-    return new Strip(this.bounds, new Uint32Array(copy.buffer));
+  /** The strip that shows these pixels of the X server's. It is this very one if nothing has changed. */
+  updated(pixels: Buffer): Strip {
+    const { width, height } = this.bounds;
+    const free = this.#spare instanceof Strip ? this.#spare.#giveUpRows() : this.#spare;
+    const rows = free ?? Buffer.allocUnsafeSlow(rowBytes(width) * height);
+    convert(pixels, rows, width);
+    const same = rows.equals(this.#rows);
+    this.#spare = same ? rows : undefined;
+    if (same) return this;
+    const next = new Strip(this.bounds, rows);
+    next.#spare = this;
+    return next;
   }
 
   /** Whether a strip in the same place has the same pixels in a rectangle, which lies within both. */
-  matches(other: Strip, { x, y, width, height }: Rect): boolean {
-    for (let row = y - this.bounds.y; row < y - this.bounds.y + height; row++) {
-      const bytes = ({ buffer }: Uint32Array) =>
-        Buffer.from(buffer, (row * this.bounds.width + x) * 4, width * 4);
-      if (!bytes(this.#pixels).equals(bytes(other.#pixels))) return false;
-    }
-    return true;
+  matches(other: Strip, rect: Rect): boolean {
+    const [ours, theirs] = [this.#rows, other.#rows];
+    return this.#spans(rect).every(([start, end]) => ours.compare(theirs, start, end, start, end) === 0);
   }
 
   /** A copy with these rectangles, which lie within it, painted over. */
   masked(rects: readonly Rect[]): Strip {
     if (rects.length === 0) return this;
-    const pixels = this.#pixels.slice();
-    for (const { x, y, width, height } of rects) {
-      for (let row = y - this.bounds.y; row < y - this.bounds.y + height; row++) {
-        const start = row * this.bounds.width + x;
-        pixels.fill(MASK_COLOUR, start, start + width);
-      }
-    }
-    return new Strip(this.bounds, pixels);
+    const rows = Buffer.from(this.#rows);
+    for (const [start, end] of rects.flatMap((rect) => this.#spans(rect))) rows.fill(MASK_COLOUR, start, end);
+    return new Strip(this.bounds, rows);
   }
 
-  /** A part of the strip as RGB, with `lead` zero bytes before each row. */
-  rgb({ x, y, width, height }: Rect, lead = 0): Buffer {
-    const pixels = this.#pixels;
-    const length = (width * 3 + lead) * height;
-    // Each pixel is written as four bytes, the last of which the next one overwrites.
-    const bytes = Buffer.allocUnsafeSlow(length + 1);
-    const out = new DataView(bytes.buffer);
-    for (let row = 0, to = 0; row < height; row++) {
-      if (lead) bytes[to++] = 0;
-      let from = (y - this.bounds.y + row) * this.bounds.width + x;
-      for (const end = from + width; from < end; from++, to += 3)
-        out.setInt32(to, (pixels[from] as number) << 8);
-    }
-    return bytes.subarray(0, length);
+  /** The RGB of each row of a rectangle within it. Copy them at once: the memory is used again. */
+  rgb(rect: Rect): Buffer[] {
+    const rows = this.#rows;
+    return this.#spans(rect).map(([start, end]) => rows.subarray(start, end));
   }
 
   pack(): Promise<Packed> {
-    return (this.#packed ??= new Promise((resolve, reject) => {
-      // The leading zero is PNG's "no filter", which suits text best: glyphs repeat exactly.
-      const rows = this.rgb(this.bounds, 1);
-      const parts: Buffer[] = [];
-      const deflate = createDeflate({ level: LEVEL, flush: constants.Z_SYNC_FLUSH, chunkSize: 1 << 17 });
-      deflate.on('error', reject).on('data', (part: Buffer) => parts.push(part));
-      deflate.on('end', () => {
-        // A two-byte header, the flushed blocks, an empty last block of two bytes, and the checksum.
-        const stream = Buffer.concat(parts);
-        const adler = stream.readUInt32BE(stream.length - 4);
-        resolve({ chunk: chunk('IDAT', stream.subarray(2, -6)), adler, length: rows.length });
-      });
-      deflate.write(rows, () => deflate.end());
-    }));
+    return (this.#packing ??= pack(this.#rows).then((packed) => (this.#packed = packed)));
   }
-}
 
-export async function joinAsPng(strips: readonly Strip[], width: number, height: number): Promise<Buffer> {
-  const packed = await Promise.all(strips.map((strip) => strip.pack()));
-  let [low, high] = [1, 0];
-  for (const { adler, length } of packed) {
-    high = (high + (adler >>> 16) + length * (low + ADLER_BASE - 1)) % ADLER_BASE;
-    low = (low + (adler & 0xffff) + ADLER_BASE - 1) % ADLER_BASE;
+  get #rows(): Buffer {
+    if (!Buffer.isBuffer(this.#content)) this.#content = unpack(this.#content);
+    return this.#content;
   }
-  const header = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 8, 2, 0, 0, 0]);
-  header.writeUInt32BE(width, 0);
-  header.writeUInt32BE(height, 4);
-  return Buffer.concat([
-    Buffer.from('\x89PNG\r\n\x1a\n', 'latin1'),
-    chunk('IHDR', header),
-    chunk('IDAT', Buffer.from([0x78, 0x01])),
-    ...packed.map((strip) => strip.chunk),
-    chunk('IDAT', Buffer.from([0x03, 0x00, high >> 8, high & 0xff, low >> 8, low & 0xff])),
-    chunk('IEND', Buffer.alloc(0)),
-  ]);
+
+  /** Only a strip that has been packed can do without them. */
+  #giveUpRows(): Buffer | undefined {
+    if (!this.#packed) return undefined;
+    const rows = this.#rows;
+    this.#content = this.#packed;
+    return rows;
+  }
+
+  /** Where each row of a rectangle starts and ends. */
+  #spans({ x, y, width, height }: Rect): [start: number, end: number][] {
+    return Array.from({ length: height }, (_, row) => {
+      const start = (y - this.bounds.y + row) * rowBytes(this.bounds.width) + rowBytes(x);
+      return [start, start + 3 * width];
+    });
+  }
 }

@@ -7,6 +7,11 @@ const INPUT_OUTPUT = 1;
 const CLIENT_PID = 2;
 /** Asks as a pager does, whose requests the window manager never second-guesses. */
 const FROM_PAGER = 2;
+/**
+ * The events that change no list. A message only asks for a change, or answers a ping. A window is not showing
+ * when it is made or destroyed, and Openbox does both for each echo.
+ */
+const NO_CHANGE = /^(ClientMessage|(Damage|Mapping|Create|Destroy)Notify)$/;
 
 interface Attributes {
   mapState: number;
@@ -33,8 +38,9 @@ export class WindowList implements Windows {
       (atom) => (userTime = atom),
       () => {},
     );
-    x.listen(({ name, atom }) => {
-      if (name !== 'DamageNotify' && !(name === 'PropertyNotify' && atom === userTime)) this.#lists = {};
+    x.listen(({ name = '', wid, atom }) => {
+      const idle = name === 'PropertyNotify' ? atom === userTime || wid === x.probe : NO_CHANGE.test(name);
+      if (!idle) this.#lists = {};
     });
   }
 

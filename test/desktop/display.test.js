@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Connection } from '../../src/desktop/connection.ts';
 import { Echo } from '../../src/desktop/echo.ts';
+import { WindowList } from '../../src/desktop/windows.ts';
 import { click, key, member, open, type } from '../support/blocks.js';
 import { deskhand } from '../support/cli.js';
 import { startDesk } from '../support/desk.js';
@@ -80,6 +81,21 @@ test('each question to the window manager waits for its own answer', async () =>
     await echo.windowManager(30_000, new AbortController().signal);
     expect(answers).toBe(asked);
   }
+});
+
+test('the windows are listed again after one opens, and not after a mere question', async () => {
+  const display = await existing();
+  const x = await Connection.open({ display: display.name });
+  onTestFinished(() => x.close());
+  const [windows, echo] = [new WindowList(x), new Echo(x)];
+  const ask = () => echo.windowManager(30_000, new AbortController().signal);
+  expect(await windows.visible()).toEqual([]);
+  await startPlainClient(display);
+  await ask();
+  const [listed] = await windows.visible();
+  expect(listed.title).toBe('Event Tester');
+  await ask();
+  expect((await windows.visible())[0]).toBe(listed);
 });
 
 test('shortcuts work under a layout without Latin letters', async () => {

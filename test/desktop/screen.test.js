@@ -94,13 +94,13 @@ test("a picture shows an application's menu and dialog, and text lands in that d
 });
 
 /** A frame of strips of 7 rows, with the colour that `colourAt` gives each pixel. */
-function frameOf(width, height, colourAt) {
+function frameOf(width, height, colourAt, previous) {
   const strips = Array.from({ length: Math.ceil(height / 7) }, (_, index) => {
     const bounds = { x: 0, y: index * 7, width, height: Math.min(7, height - index * 7) };
-    return new Strip(
-      bounds,
-      Uint32Array.from({ length: width * bounds.height }, (_, at) => colourAt(index * 7 * width + at)),
+    const pixels = Uint32Array.from({ length: width * bounds.height }, (_, at) =>
+      colourAt(index * 7 * width + at),
     );
+    return (previous?.strips[index] ?? new Strip(bounds)).updated(Buffer.from(pixels.buffer));
   });
   return new StripFrame(1, { width, height }, strips);
 }
@@ -110,7 +110,7 @@ test('strips of any size join into a PNG of the very same pixels', async () => {
   const colours = fc.array(fc.integer({ min: 0, max: 0xffffff }), { minLength: 1, maxLength: 5 });
   await fc.assert(
     fc.asyncProperty(side, side, colours, async (width, height, palette) => {
-      const colourAt = (at) => palette[(at >> 4) % palette.length];
+      const colourAt = (at) => palette[at % palette.length];
       const picture = await frameOf(width, height, (at) => 0xff000000 + colourAt(at)).encode({
         size: { width, height },
       });
@@ -124,6 +124,31 @@ test('strips of any size join into a PNG of the very same pixels', async () => {
     }),
     { numRuns: 20 },
   );
+});
+
+test('pictures take turns with the same memory, and older frames still show their own pixels', async () => {
+  const size = { width: 203, height: 70 };
+  const whole = { x: 0, y: 0, ...size };
+  const colours = [0x102030, 0x405060, 0x405060, 0x708090, 0xa0b0c0, 0x102030, 0xd0e0f0];
+  const frames = [];
+  const memory = new Set();
+  for (const colour of colours) {
+    const frame = frameOf(size.width, size.height, () => colour, frames.at(-1));
+    await frame.encode({ size });
+    memory.add(frame.strips[0].rgb({ ...whole, height: 1 })[0].buffer);
+    frames.push(frame);
+  }
+  expect(memory.size).toBe(2);
+
+  const masks = [{ rect: { x: 0, y: 0, width: 1, height: 1 } }];
+  for (const [index, frame] of frames.entries()) {
+    const shown = await sharp((await frame.encode({ size, masks })).bytes)
+      .raw()
+      .toBuffer();
+    const rest = colours[index].toString(16).repeat(size.width * size.height - 1);
+    expect(shown.toString('hex')).toBe(`1f2937${rest}`);
+    expect(frame.matches(frames[0], whole)).toBe(colours[index] === colours[0]);
+  }
 });
 
 function imageData(png) {

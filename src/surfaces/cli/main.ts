@@ -13,13 +13,6 @@ import { runsCommand } from './runs.ts';
 import { runCommands } from './run.ts';
 import { workerCommand } from './worker.ts';
 
-// A picture's buffers are as large as the whole heap. By default V8 would collect everything for each picture.
-// The module takes a moment to load, which a short command and a desktop's start are spared.
-setTimeout(
-  () => process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=300'),
-  250,
-).unref();
-
 // Each command's file only declares its flags. The code behind it is imported when it runs,
 // so that `--help` and `runs list` start at once.
 const program = new Command('deskhand')
