@@ -29,6 +29,8 @@ test('the image is set up as a checkout is, from files that exist, and runs as a
   expect(dockerfile.match(/^USER .*/gm)).toEqual(['USER 1000:1000']);
   const included = read('.dockerignore').match(/(?<=^!).+/gm);
   expect(included.filter((name) => !existsSync(join(root, name)))).toEqual([]);
+  const [, built] = /refresh\('dist\/\.built', \[(.*)\]/.exec(read('scripts/set-up.js'));
+  expect(included).toEqual(expect.arrayContaining(built.match(/(?<=')[\w.]+(?=')/g)));
 });
 
 composeTest('every port is on loopback, and no service has a privilege or a folder of the host', () => {
