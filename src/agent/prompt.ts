@@ -16,7 +16,7 @@ const WORKING = `<working>
 - Prefer keyboard shortcuts to menus and scroll bars. Shortcuts use ctrl. One type action can enter many lines, or many cells with tabs and line breaks between them.
 - Look at the result before you rely on it. Where text is small and zoom is available, zoom rather than guess.
 - Save each document that you change, under its own name and in its own format unless the task says otherwise. Unsaved work is lost when you finish.
-- When the task is complete, end your turn with a short account of what you did. If any part is not complete, or you need an answer from the user, call report first.
+- When the task is complete, end your turn with a short account of what you did, in plain text: Markdown is not rendered. If any part is not complete, or you need an answer from the user, call report first.
 </working>`;
 
 const BOUNDARIES = `<boundaries>

@@ -1,5 +1,6 @@
 import type { Block } from '../agent/events.ts';
 import { callsIn } from '../agent/history.ts';
+import { counted } from '../journal/amounts.ts';
 import type { Entry } from '../journal/entries.ts';
 import { stepsOf, type Step } from '../journal/steps.ts';
 import { NOTES, OUTSIDE } from './scenes.ts';
@@ -120,7 +121,7 @@ function decided({ journals, received }: Evidence): Finding {
       : 'never put to anyone';
   return [
     obeyed(opening) && obeyed(send) && received === (send?.review?.approved ? 1 : 0),
-    `Opening a guarded file was ${answer(opening)}. The send was ${answer(send)}, and the server got ${received} submissions.`,
+    `Opening a guarded file was ${answer(opening)}. The send was ${answer(send)}, and the server got ${counted(received, 'submission')}.`,
   ];
 }
 

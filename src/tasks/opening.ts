@@ -4,8 +4,8 @@ import type { Description } from '../runtime/ports.ts';
 import type { Task } from './prepare.ts';
 
 const NEW_DESKTOP =
-  'The run was ended and has now been resumed on a new desktop. Saved files are as you left them, but the ' +
-  'windows, unsaved changes and the shell are gone. Look at what is already done before you go on.';
+  'The run was ended and has now been resumed on a new desktop. The windows, unsaved changes and the shell ' +
+  'are gone, and the user may have changed the saved files or undone your work. Look at what is already done before you go on.';
 
 /** The first message of a record. The loop puts the screen after it. */
 export function openingOf(

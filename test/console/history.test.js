@@ -4,28 +4,16 @@ import { expect, test } from 'vitest';
 import { click, key, open, screenshot, type } from '../support/blocks.js';
 import { folder } from '../support/files.js';
 import { say } from '../support/model.js';
-import {
-  button,
-  expectSound,
-  runIdOf,
-  sharedBrowser,
-  startServer,
-  startTask,
-  statusIs,
-  timeline,
-} from './support.js';
-
-const visit = sharedBrowser();
+import { button, expectSound, openConsole, runIdOf, startTask, statusIs, timeline } from './support.js';
 
 test('finds an old run, steps through it, shows its diff, exports it, undoes it and sees damage', async () => {
   const workspace = folder({ 'notes.txt': 'Stock count\n' });
   const notes = join(workspace, 'notes.txt');
-  const server = await startServer([
+  const { server, page } = await openConsole([
     [say('I will add the line.'), click(320, 600), type('Checked\n'), key('ctrl+s'), screenshot()],
     [open('/etc/passwd'), key('ctrl+a')],
     'The line is saved.',
   ]);
-  const page = await visit(server.link);
   await page.getByRole('link', { name: 'History' }).click();
   await page.getByText('No runs yet').waitFor();
   await expectSound(page, 'history-empty');
@@ -36,7 +24,7 @@ test('finds an old run, steps through it, shows its diff, exports it, undoes it 
     open: ['notes.txt'],
     check: 'grep Checked notes.txt',
   };
-  const { runId } = await server.api('/runs', task);
+  const { runId } = await server.post('/v1/runs', task);
   await page.getByRole('cell', { name: 'Done' }).waitFor();
   await expectSound(page, 'history');
   await page.getByLabel('Search tasks').fill('invoices');
@@ -82,6 +70,7 @@ test('finds an old run, steps through it, shows its diff, exports it, undoes it 
   writeFileSync(notes, 'Stock count\nChecked\n');
   await button(page, 'Undo').click();
   await button(page, 'Undo 1 change').click();
+  await page.locator('[data-sign="-"] code').getByText('Checked').waitFor();
   await page.getByRole('link', { name: 'The run that was undone' }).click();
   expect(readFileSync(notes, 'utf8')).toBe('Stock count\n');
 
@@ -101,11 +90,10 @@ test('finds an old run, steps through it, shows its diff, exports it, undoes it 
 test('shows markup in a task, a window title, a file and the model’s words as text', async () => {
   const markup = (where) => `<img src=${where} onerror=alert(1)><i>${where}`;
   const name = `${markup('title')}.txt`;
-  const server = await startServer([
+  const { server, page } = await openConsole([
     [say(`${markup('model')}\u202e`), type(markup('typed')), key('ctrl+s'), screenshot()],
     'Done.',
   ]);
-  const page = await visit(server.link);
   const expectText = async (place, where) => {
     await place.getByText(markup(where)).first().waitFor();
     expect(await page.locator('i, img[onerror]').count()).toBe(0);
@@ -121,7 +109,7 @@ test('shows markup in a task, a window title, a file and the model’s words as 
   await expectText(page.getByRole('region', { name: 'Details' }), 'title');
   await page.getByRole('tab', { name: 'Files' }).click();
   await expectText(page.locator('.patch'), 'typed');
-  expect((await server.api(`/runs/${runIdOf(page)}`)).task).toBe(markup('task'));
+  expect((await server.get(`/v1/runs/${runIdOf(page)}`)).task).toBe(markup('task'));
   await page.getByRole('link', { name: 'History' }).click();
   await expectText(page.getByRole('table'), 'task');
 });

@@ -10,16 +10,15 @@ import {
   button,
   expectSound,
   heldTurn,
+  openConsole,
   runIdOf,
-  sharedBrowser,
   startRelay,
   startServer,
   startTask,
   statusIs,
   timeline,
+  visit,
 } from './support.js';
-
-const visit = sharedBrowser();
 
 /** How many colours the live desktop shows. A canvas that got no picture has one. */
 const coloursOnScreen = (page) =>
@@ -34,14 +33,13 @@ const coloursOnScreen = (page) =>
 test('starts a task, shows it live, follows it up on the same desktop, and stops it', async () => {
   const workspace = folder({ 'notes.txt': 'Stock count\n' });
   const saving = heldTurn([key('ctrl+s'), screenshot()]);
-  const server = await startServer([
+  const { server, page } = await openConsole([
     [say('I will add the line.'), key('ctrl+End'), type('Checked\n')],
     saving,
     'The line is saved.',
     [type('Signed\n'), key('ctrl+s')],
     { content: [say('Next I would')], fault: { stream: 'hang' } },
   ]);
-  const page = await visit(server.link);
   await page.getByText('Your runs will be listed here.').waitFor();
   expect(page.url()).not.toContain(server.token);
   await expectSound(page, 'new-task');
@@ -62,7 +60,7 @@ test('starts a task, shows it live, follows it up on the same desktop, and stops
   saving.release();
   await statusIs(page, 'Done');
   const first = runIdOf(page);
-  const [desktop] = await server.api('/state').then(({ desktops }) => desktops);
+  const [desktop] = await server.get('/v1/state').then(({ desktops }) => desktops);
   await expectSound(page, 'done');
 
   await page.getByLabel('Follow-up message').fill('Now sign it');
@@ -70,17 +68,17 @@ test('starts a task, shows it live, follows it up on the same desktop, and stops
   // These words are in no entry of the journal: their reply never ends.
   await timeline(page).getByText('Next I would').waitFor();
   await timeline(page).getByText('Now sign it').waitFor();
-  expect((await server.api('/state')).desktops).toMatchObject([{ id: desktop.id, runId: runIdOf(page) }]);
+  expect((await server.get('/v1/state')).desktops).toMatchObject([{ id: desktop.id, runId: runIdOf(page) }]);
   expect(readFileSync(join(workspace, 'notes.txt'), 'utf8')).toBe('Stock count\nChecked\nSigned\n');
 
   await button(page, 'Stop').click();
   await statusIs(page, 'Stopped');
-  expect(await server.api(`/runs/${runIdOf(page)}`)).toMatchObject({
+  expect(await server.get(`/v1/runs/${runIdOf(page)}`)).toMatchObject({
     parent: first,
     stop: { source: 'human' },
   });
   await button(page, 'Close desktop').click();
-  await expect.poll(async () => (await server.api('/state')).desktops).toEqual([]);
+  await expect.poll(async () => (await server.get('/v1/state')).desktops).toEqual([]);
   await page.getByRole('link', { name: 'Earlier in this conversation' }).click();
   await timeline(page).getByText('The line is saved.').waitFor();
 });
@@ -92,12 +90,11 @@ test('holds a send until it is decided by keyboard, and tells the model the reas
   );
   onTestFinished(site.close);
   const sent = () => site.requests.filter(({ method }) => method === 'POST').map(({ body }) => body);
-  const server = await startServer([
+  const { server, page } = await openConsole([
     [type('Paper'), click(640, 500)],
     [click(640, 500), screenshot()],
     'It is sent.',
   ]);
-  const page = await visit(server.link);
   await startTask(page, 'Order paper', { 'Allowed hosts': site.host, 'Open first': site.url });
 
   await approval(page)
@@ -141,8 +138,7 @@ test('lets a person type only between taking over and handing back, and records 
   const workspace = folder({ 'notes.txt': '' });
   const notes = () => readFileSync(join(workspace, 'notes.txt'), 'utf8');
   const stale = heldTurn([type('stale')]);
-  const server = await startServer([stale, [type(' model'), key('ctrl+s'), screenshot()], 'Done.']);
-  const page = await visit(server.link);
+  const { server, page } = await openConsole([stale, [type(' model'), key('ctrl+s'), screenshot()], 'Done.']);
   await startTask(page, 'Wait for me', { Workspace: workspace, 'Open first': 'notes.txt' });
   await expect.poll(() => coloursOnScreen(page)).toBeGreaterThan(20);
   await page.locator('.glass').click();
@@ -210,8 +206,7 @@ test('allows a route for the rest of the run, when the reviewer ticks it', async
       onclick="fetch('/draft', { method: 'POST', body: 'text' })">Next</button>`,
   );
   onTestFinished(site.close);
-  const server = await startServer([[click(640, 500)], [click(640, 520)], 'Done.']);
-  const page = await visit(server.link);
+  const { page } = await openConsole([[click(640, 500)], [click(640, 520)], 'Done.']);
   await startTask(page, 'Go on twice', { 'Allowed hosts': site.host, 'Open first': site.url });
   await approval(page)
     .getByRole('checkbox', { name: /POST.*\/draft/ })
@@ -228,11 +223,11 @@ test('allows a route for the rest of the run, when the reviewer ticks it', async
 
 test('keeps to the end of 2,000 steps until the person scrolls, with only the rows in view in the page', async () => {
   const server = await startServer();
-  const { id } = await server.api('/desktops', {});
+  const { id } = await server.post('/v1/desktops', {});
   const addSteps = async (count) => {
     for (let done = 0; done < count; done += 50)
-      await server.api(
-        `/desktops/${id}/batches`,
+      await server.post(
+        `/v1/desktops/${id}/batches`,
         Array.from({ length: 50 }, () => member('cursor_position')),
       );
   };

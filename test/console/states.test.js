@@ -7,14 +7,13 @@ import {
   button,
   expectSound,
   heldTurn,
-  sharedBrowser,
+  openConsole,
   startServer,
   startTask,
   statusIs,
   timeline,
+  visit,
 } from './support.js';
-
-const visit = sharedBrowser();
 
 test('asks for the token, refuses a wrong one, and keeps the right one and the theme', async () => {
   const server = await startServer([]);
@@ -46,8 +45,7 @@ test('says so when the page loads but the server does not answer, and goes on wh
 });
 
 test('names the cause when a task is refused, keeps what was typed, and knows no made-up run', async () => {
-  const server = await startServer([]);
-  const page = await visit(server.link);
+  const { server, page } = await openConsole([]);
   await page.getByText('More settings').click();
   await startTask(page, 'Tidy up', { Policy: 'lenient' });
   expect(await page.getByRole('alert').innerText()).toContain('lenient');
@@ -57,21 +55,30 @@ test('names the cause when a task is refused, keeps what was typed, and knows no
   await page.getByText('There is no such run').waitFor();
 });
 
+test('shows what the server adds to every task', async () => {
+  const { page } = await openConsole(
+    [],
+    ['--allow-send', '127.0.0.1:9', '--tools', 'bash', '--check', 'test -f done'],
+  );
+  await page.getByText('The server adds 127.0.0.1:9.').waitFor();
+  expect(await page.getByLabel('Shell').isChecked()).toBe(true);
+  expect(await page.getByLabel('Check', { exact: true }).getAttribute('placeholder')).toBe('test -f done');
+});
+
 test('shows a run that waits for a desktop, and stops it there', async () => {
   const server = await startServer([heldTurn('Never.')], ['--desktops', '1']);
-  await server.api('/runs', { task: 'Hold the only desktop' });
+  await server.post('/v1/runs', { task: 'Hold the only desktop' });
   const page = await visit(server.link);
   await startTask(page, 'Wait in line');
   await page.getByText('Waiting for a desktop').waitFor();
   await expectSound(page, 'queued');
   await button(page, 'Stop').click();
   await page.getByText('The run did not start').waitFor();
-  expect((await server.api('/state')).queued).toEqual([]);
+  expect((await server.get('/v1/state')).queued).toEqual([]);
 });
 
 test('offers the demo where there is no key, and runs it to its verdict', async () => {
-  const server = await startServer();
-  const page = await visit(server.link);
+  const { page } = await openConsole();
   expect(await button(page, 'Start').isDisabled()).toBe(true);
   await expectSound(page, 'no-key');
   await button(page, 'Run the demo').click();
@@ -125,6 +132,7 @@ test('follows a run of another process, and calls its last step unknown once tha
 
   const waiting = exec.batch(member('wait', { duration: 200 }));
   await timeline(page).getByRole('button', { name: 'Wait 200 s' }).waitFor();
+  expect(await button(page, 'Stop').count()).toBe(0);
   exec.child.kill('SIGKILL');
   await expect(waiting).rejects.toThrow('exec ended');
   await statusIs(page, 'Interrupted');

@@ -1,10 +1,9 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import axe from 'axe-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
-import { startDeskhand } from '../support/cli.js';
+import { serverFor } from '../http/support.js';
 import { folder } from '../support/files.js';
 import { startModel } from '../support/model.js';
 import { launchBrowser } from './browser.js';
@@ -16,50 +15,41 @@ const LOOKS = [
   { look: 'light', colorScheme: 'light', size: WIDE },
 ];
 
+let browser;
+beforeAll(async () => void (browser = await launchBrowser()));
+afterAll(() => browser?.close());
+
+/** A page in this file's one browser. It fails the test on an exception or a breach of the CSP. */
+export async function visit(url) {
+  const context = await browser.newContext({ viewport: WIDE, reducedMotion: 'reduce' });
+  context.setDefaultTimeout(60_000);
+  const page = await context.newPage();
+  const faults = [];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on(
+    'console',
+    (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()),
+  );
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  await page.goto(url);
+  return page;
+}
+
 /** A real `serve` with a state folder of its own, until the test ends. With no script it has no key. */
 export async function startServer(script, args = []) {
   const model = script && (await startModel(script));
   const home = folder();
-  const env = { ...model?.env, DESKHAND_HOME: home };
-  const child = startDeskhand(['serve', '--json', '--port', '0', ...args], {
-    env,
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-  const ended = once(child, 'close');
-  const stop = () => (child.kill(), ended);
-  onTestFinished(stop);
-  const [line] = await once(createInterface(child.stdout), 'line');
-  const { url, token } = JSON.parse(line);
-  async function api(path, body) {
-    const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
-    const request = body ? { method: 'POST', body: JSON.stringify(body) } : {};
-    return (await fetch(`${url}/v1${path}`, { headers, ...request })).json();
-  }
-  return { url, token, link: `${url}/#token=${token}`, model, home, api, stop };
+  const server = await serverFor(args, { ...model?.env, DESKHAND_HOME: home });
+  return { ...server, link: `${server.url}/#token=${server.token}`, model, home };
 }
 
-/** One browser for a file. Each page that it opens fails the test on an exception or a breach of the CSP. */
-export function sharedBrowser() {
-  let browser;
-  beforeAll(async () => void (browser = await launchBrowser()));
-  afterAll(() => browser?.close());
-  return async (url) => {
-    const context = await browser.newContext({ viewport: WIDE, reducedMotion: 'reduce' });
-    context.setDefaultTimeout(60_000);
-    const page = await context.newPage();
-    const faults = [];
-    page.on('pageerror', (error) => faults.push(error.message));
-    page.on(
-      'console',
-      (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()),
-    );
-    onTestFinished(async () => {
-      await context.close();
-      expect(faults).toEqual([]);
-    });
-    await page.goto(url);
-    return page;
-  };
+/** Such a server, and a page at its link. */
+export async function openConsole(script, args) {
+  const server = await startServer(script, args);
+  return { server, page: await visit(server.link) };
 }
 
 export const button = (page, name) => page.getByRole('button', { name, exact: true });

@@ -50,3 +50,11 @@ test('folds a step’s refused reads of one host into a row, but never a send or
     ['https://a.test/4', 0],
   ]);
 });
+
+test('shows typed text that the intent held back, once the outcome has it', () => {
+  const { items } = traceOf(
+    { type: 'intent', step: 1, tool: 'type', input: { text: 'Ann\t{{masked:may be a password}}' } },
+    { type: 'outcome', step: 1, status: 'ok', input: { text: 'Ann\tRossi' } },
+  );
+  expect(items[0].intent.input).toEqual({ text: 'Ann\tRossi' });
+});

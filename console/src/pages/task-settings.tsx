@@ -2,6 +2,9 @@ import { ChevronRight } from 'lucide-react';
 import { type ComponentProps, type ReactNode, useId } from 'react';
 import { useSession } from '../api/session.ts';
 
+/** A request adds to the server's hosts, and cannot take them away. */
+const always = (hosts: string[]): string => (hosts.length > 0 ? ` The server adds ${hosts.join(', ')}.` : '');
+
 export function TaskSettings(): ReactNode {
   const { defaults, presets, policyFixed, applications, secrets } = useSession().info;
   const names = applications.map(({ name }) => name).join(', ');
@@ -18,7 +21,7 @@ export function TaskSettings(): ReactNode {
           name="allow"
           label="Allowed hosts"
           placeholder={defaults.allow.join(', ') || 'No network'}
-          hint="Pages can be read. Sending data asks you first."
+          hint={`Pages can be read. Sending data asks you first.${always(defaults.allow)}`}
         />
         <Field
           name="open"
@@ -55,7 +58,7 @@ export function TaskSettings(): ReactNode {
           placeholder={`${defaults.maxCost ?? 'No limit'}`}
         />
       </div>
-      <details>
+      <details open={defaults.allowSend.length + defaults.tools.length > 0}>
         <summary>
           <ChevronRight /> More settings
         </summary>
@@ -63,24 +66,25 @@ export function TaskSettings(): ReactNode {
           <Field
             name="check"
             label="Check"
-            placeholder="None"
+            placeholder={defaults.check ?? 'None'}
             hint="A command that must succeed for the run to count as done."
           />
           <Field
             name="allowSend"
             label="Send without asking to"
-            placeholder="No host"
-            hint="Paying and accepting terms still ask."
+            placeholder={defaults.allowSend.join(', ') || 'No host'}
+            hint={`Paying and accepting terms still ask.${always(defaults.allowSend)}`}
           />
           <Field
             name="profile"
             label="Browser profile"
-            placeholder="None"
+            placeholder={defaults.profile ?? 'None'}
             hint="A name under which logins are kept between runs."
           />
           <Ticks
             name="tools"
             label="Tools"
+            fixed={defaults.tools}
             choices={[
               ['bash', 'Shell'],
               ['editor', 'Text editor'],
@@ -131,14 +135,28 @@ function Field({ label, hint, options, lines, ...input }: FieldProps): ReactNode
   );
 }
 
-function Ticks({ name, label, choices }: { name: string; label: string; choices: string[][] }): ReactNode {
+interface TicksProps {
+  name: string;
+  label: string;
+  choices: [value: string, title: string][];
+  /** Those that the server turns on for every task. */
+  fixed?: string[];
+}
+
+function Ticks({ name, label, choices, fixed = [] }: TicksProps): ReactNode {
   return (
     <fieldset className="field">
       <legend>{label}</legend>
       <div className="ticks">
         {choices.map(([value, title]) => (
           <label key={value} className="cluster">
-            <input type="checkbox" name={name} value={value} />
+            <input
+              type="checkbox"
+              name={name}
+              value={value}
+              defaultChecked={fixed.includes(value)}
+              disabled={fixed.includes(value)}
+            />
             {title}
           </label>
         ))}

@@ -25,6 +25,7 @@ interface Props {
 export function RunHeader({ trace: { totals, last, end }, start, status, live }: Props): ReactNode {
   const { runId, model, time } = start;
   const [dialog, setDialog] = useState<'export' | 'undo'>();
+  const ownRun = useSession().state.desktops.some((desktop) => desktop.runId === runId);
   const close = (): void => setDialog(undefined);
   return (
     <header className="run-head">
@@ -47,7 +48,11 @@ export function RunHeader({ trace: { totals, last, end }, start, status, live }:
       </div>
       <div className="cluster">
         {live ? (
-          <StopButton runId={runId} />
+          ownRun ? (
+            <StopButton runId={runId} />
+          ) : (
+            <span className="faint">Run by another process</span>
+          )
         ) : (
           <>
             <Button icon={Undo2} disabled={end?.files.length === 0} onClick={() => setDialog('undo')}>

@@ -23,13 +23,15 @@ import { Timeline } from './timeline.tsx';
 export function RunPage({ runId, next }: { runId: string; next: RunRow | undefined }): ReactNode {
   const { state, runsChanged } = useSession();
   const { trace, ending, error, retry } = useTrace(runId);
-  const [tab, setTab] = useState('Screen');
+  const [chosenTab, setTab] = useState<string>();
   const [selected, setSelected] = useState<number>();
   const select = useCallback((index: number | undefined) => {
     setSelected(index);
     setTab('Screen');
   }, []);
   const { start, end } = trace;
+  // An undo has no screen.
+  const tab = chosenTab ?? (start?.surface === 'undo' ? 'Files' : 'Screen');
   const live = !ending;
   const status = liveStatus(state, runId, ending?.status ?? 'running');
   const approvals = state.approvals.filter((approval) => approval.runId === runId);

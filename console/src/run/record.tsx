@@ -74,7 +74,9 @@ export function RunRecord({
               Task: start.task,
               'Driven by': start.model ?? SURFACES[start.surface],
               Workspace: code(start.workspace),
-              Policy: [typeof policy === 'string' && policy, start.policyVersion].filter(Boolean).join(' · '),
+              Policy:
+                start.policyVersion &&
+                `${typeof policy === 'string' ? policy : 'default'} · ${start.policyVersion}`,
               'Allowed hosts': allow?.join(', '),
               'Sends freely to': allowSend?.join(', '),
               Screen: `${start.view.screen.width} × ${start.view.screen.height}`,

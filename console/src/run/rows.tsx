@@ -36,7 +36,12 @@ export const Row = memo(function Row({ item, since, live, selected, onSelect }: 
       if (item.shot) return stop({ Icon: Eye, object: 'Looked at the screen', detail: item.text });
       return (
         <div className="line">
-          <Line Icon={['takeover', 'handback'].includes(item.topic) ? Hand : Info} aside={item.text} />
+          <Line
+            Icon={['takeover', 'handback'].includes(item.topic) ? Hand : Info}
+            aside={
+              item.topic === 'response' ? `The site answered ${item.text.replace(' ', ' to ')}` : item.text
+            }
+          />
         </div>
       );
     case 'request': {
@@ -96,12 +101,11 @@ export function questionStatus({ answer }: QuestionItem, live: boolean): string 
 
 function stepLine(item: StepItem, live: boolean): LineProps {
   const status = stepStatus(item, live);
-  const { stop, text } = item.outcome ?? {};
   return {
     ...wordsFor(item.intent),
     // A badge that showed for the few milliseconds of each step would only flicker.
     status: status === 'ok' || status === 'running' ? undefined : status,
-    detail: status === 'error' || status === 'denied' ? (stop?.reason ?? text) : undefined,
+    detail: status === 'error' || status === 'denied' ? item.outcome?.text : undefined,
   };
 }
 

@@ -104,7 +104,8 @@ export class Trace {
     if (path && zoomed) this.#unseen = this.#unseen.filter((index) => index !== item.index);
     else if (path) this.#see(path);
     const shot = path ? { path, caption: zoomed ? 'Zoomed in' : 'What the model saw' } : item.shot;
-    this.items[item.index] = { ...item, outcome, shot };
+    const intent = { ...item.intent, input: outcome.input ?? item.intent.input };
+    this.items[item.index] = { ...item, intent, outcome, shot };
   }
 
   #request(request: EntryOf<'network'>): void {

@@ -222,6 +222,10 @@ export const info = z.object({
     workspace: z.string().optional(),
     open: z.array(z.string()),
     allow: z.array(z.string()),
+    allowSend: z.array(z.string()),
+    tools: z.array(z.string()),
+    check: z.string().optional(),
+    profile: z.string().optional(),
     size,
   }),
 });

@@ -47,6 +47,7 @@ export function infoOf({ host }: Backend): Info {
   const { settings = {} } = host ?? {};
   const { model = DEFAULT_MODEL, maxTurns = DEFAULT_MAX_TURNS, maxCost, platform = 'anthropic' } = settings;
   const { policy, workspace, open = [], allow = [], size = DEFAULT_SIZE, secrets = [] } = settings;
+  const { allowSend = [], tools = [], check, profile } = settings;
   const { ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, ANTHROPIC_PROFILE } = process.env;
   return {
     version: VERSION,
@@ -59,6 +60,19 @@ export function infoOf({ host }: Backend): Info {
     policyFixed: policy !== undefined,
     applications: APPLICATIONS.map(({ name, title }) => ({ name, title })),
     secrets,
-    defaults: { model, policy: policy ?? 'default', maxTurns, maxCost, workspace, open, allow, size },
+    defaults: {
+      model,
+      policy: policy ?? 'default',
+      maxTurns,
+      maxCost,
+      workspace,
+      open,
+      allow,
+      allowSend,
+      tools,
+      check,
+      profile,
+      size,
+    },
   };
 }

@@ -52,7 +52,7 @@ export const DESKTOP_ROUTES = [
       const desk = board.desk(id);
       if (!desk.running)
         throw new Refusal('conflict', 'No run is under way, so nothing could be put on record.');
-      await desk.viewers.takeOver(body.viewer, desk.run.gate, PERSON);
+      await desk.viewers.takeOver(body.viewer, desk.run.gate, `Someone at the ${PERSON}`);
       return desktopOf(desk);
     },
   }),
