@@ -11,7 +11,7 @@ const MOST = 100;
 const STAND_IN = /(\{\{(?:secret|masked):[^{}]{0,100}\}\})/;
 
 /**
- * Passwords that were written out, and so are no secrets: the model typed one at a password field, or someone
+ * Passwords that were written out, and so are no secrets: the model typed one at a password field, or the user
  * gave one in plain words. The model knows them already. They are kept out of what is stored and shown.
  */
 export class StrayPasswords {

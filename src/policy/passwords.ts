@@ -11,7 +11,8 @@ const WORDS = [
 ].join('|');
 
 /** These have everyday meanings too, so they count only as the label of a value. */
-const SHORT_WORDS = 'pass|pw|pin(?: code)?|t?otp|(?:codice|code|c[oó]digo) pin|пин(?: код)?|пасс';
+const PINS = 'pin(?: code)?|(?:codice|code|c[oó]digo) pin|пин(?: код)?';
+const SHORT_WORDS = `pass|pw|t?otp|пасс|${PINS}`;
 
 /** A space in `source` may also be a hyphen, an underscore or nothing. */
 const word = (source: string): string =>
@@ -26,12 +27,16 @@ const QUOTED = String.raw`["'\x60“‘„«]\p{Zs}?([^\r\n]{4,100}?)\p{Zs}?["'\
 const WITH_DIGIT = String.raw`["'\x60“‘„«*]{0,2}((?=\S{0,99}\d)\S{4,100}?)["'\x60”“’»*)]{0,2}[.,;]?(?!\S)`;
 /** Without quotes or a digit, only the end of its line sets a password apart from the words of a sentence. */
 const LAST_WORD = String.raw`(\S{4,100}?)\.?(?=\p{Zs}{0,9}$)`;
+/** They take milliseconds to compile, which only a text that speaks of a password pays. */
 const STATEMENTS = [
-  `${PASSWORD_LABEL}${IS}(?:${QUOTED}|${WITH_DIGIT})`,
+  `${word(`${WORDS}|${PINS}`)}${IS}(?:${QUOTED}|${WITH_DIGIT})`,
   String.raw`${word(WORDS)}\p{Zs}?[:=：]\p{Zs}{0,9}${LAST_WORD}`,
   String.raw`${word(WORDS)}(?:[^\r\n.,;:=]{1,40}?${IS}|\p{Zs})(?=\S{0,99}\p{L})${WITH_DIGIT}`,
   String.raw`${word(WORDS)}\p{Zs}${QUOTED}`,
-].map((source) => new RegExp(source, 'gimu'));
+];
+
+/** A placeholder, an address, a file's name, or the start of a longer quotation. */
+const NO_PASSWORD = /\{\{|:\/\/|\.[a-z]{2,4}$|^["'`“‘„«]/;
 
 export function mentionsPassword(text: string): boolean {
   return MENTION.test(text);
@@ -45,7 +50,7 @@ export function namesPassword(name: string): boolean {
 /** The values that `text` gives as passwords, as in "log in with the password hunter22". It is a guess. */
 export function statedPasswords(text: string): string[] {
   if (!LABEL.test(text)) return [];
-  return STATEMENTS.flatMap((statement) => [...text.matchAll(statement)])
+  return STATEMENTS.flatMap((statement) => [...text.matchAll(new RegExp(statement, 'gimu'))])
     .map(([, first, second]) => first ?? second ?? '')
-    .filter((value) => !/\{\{|:\/\/|^["'`“‘„«]/.test(value) && (/\d/.test(value) || !LABEL.test(value)));
+    .filter((value) => !NO_PASSWORD.test(value) && (/\d/.test(value) || !LABEL.test(value)));
 }

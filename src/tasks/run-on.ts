@@ -61,7 +61,8 @@ export async function runOn(
     options: { loop: stored },
   });
   const { signal, tell, listenerFailure } = watch(run, controls);
-  run.gate.strays.addStated(settings.system ?? '');
+  // Only the user's words count. A password that the model states may be the very answer that was asked for.
+  for (const words of [...said, settings.system ?? '']) run.gate.strays.addStated(words);
   const speech = new Speech(run.gate.strays, (delta) => {
     task.driver.approver?.onlooker?.hear(run.journal.runId, delta);
     tell(delta);
@@ -87,7 +88,8 @@ export async function runOn(
     if (!text) return undefined;
     if (liftPasswords(text, new Map()) !== text)
       throw new UsageError('A running desktop takes no new password. Give it with "deskhand resume".');
-    run.journal.append({ type: 'note', topic: 'reply', text: withoutStatedPasswords(text) });
+    run.gate.strays.addStated(text);
+    run.journal.append({ type: 'note', topic: 'reply', text: run.gate.strays.conceal(text) });
     said.push(text);
     return text;
   };

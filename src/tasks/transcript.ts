@@ -33,10 +33,9 @@ interface Signed {
 
 type Conceal = (text: string) => string;
 
-/** Takes note of the passwords that a message states, and returns what keeps all of them out of its words. */
+/** Returns what keeps secrets and passwords out of the words of this message. */
 export function concealerFor({ content }: MessageEvent, gate: Gate): Conceal {
   const words = content.map((block) => (block.type === 'text' ? block.text : signedWords(block))).join('\n');
-  gate.strays.addStated(gate.redact(words));
   const calls = callsIn(content);
   // A reply that speaks of a password and types no secret may be quoting the one that it is about to type.
   const doubtful = new StrayPasswords(DOUBTFUL_MASK);

@@ -22,6 +22,7 @@ test.for([
   ['PIN: 4821', ['4821']],
   ['Click the password field, then open the password reset page of 2027.', []],
   ['The password field is at (640, 300). Pin 2027 to the top.', []],
+  ['The boarding pass is AB1234, and the password list is logins2.xlsx.', []],
   ['The password is in notes2.txt, or is {{secret:P1}}.', []],
 ])('takes %j to state %j', ([text, passwords]) => {
   expect([...new Set(statedPasswords(text))]).toEqual(passwords);
@@ -60,6 +61,11 @@ test('a password in the task’s own words reaches the model, and not the disk',
   expect(JSON.stringify(bodies[0])).toContain('the password hunter22.');
   expect(entries[0].task).toBe('Log in with the password {{masked:password}}.');
   expect(storedFiles().filter((text) => text.includes('hunter22'))).toEqual([]);
+});
+
+test('a password that the model was asked to find is in its answer', async () => {
+  const answer = 'The Wi-Fi password is guest2027.';
+  expect((await desk.run([answer], { task: 'What is the Wi-Fi password?' })).summary.text).toBe(answer);
 });
 
 test('a run resumes from a summary that held a password', async () => {
