@@ -1,4 +1,6 @@
+import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { constants, type Stats } from 'node:fs';
 import { type FileHandle, lstat, mkdir, open, rename, rm } from 'node:fs/promises';
 import { ActionError, codeOf } from '../errors.ts';
@@ -8,6 +10,7 @@ import { ActionError, codeOf } from '../errors.ts';
 // kernel is told not to follow it.
 
 const { O_CREAT, O_DIRECTORY, O_EXCL, O_NOFOLLOW, O_NONBLOCK, O_RDONLY, O_WRONLY } = constants;
+const [SETUID_OR_SETGID, EXECUTABLE] = [0o6000, 0o111];
 
 /** Node has no openat(2). A descriptor's entry in /proc does the same. */
 export function within(folder: FileHandle, name: string): string {
@@ -53,7 +56,7 @@ export async function descend(
   return opening;
 }
 
-/** Readers see the old content or the new, never a part. The file keeps its mode and owner. Tells whether it existed. */
+/** Readers see the old content or the new, never a part. The file keeps its owner and permissions. Tells whether it existed. */
 export async function writeAtomically(folder: FileHandle, name: string, text: string): Promise<boolean> {
   const old = await lstat(within(folder, name)).catch(unless('ENOENT'));
   if (old) refuseUnlessFile(old);
@@ -61,6 +64,7 @@ export async function writeAtomically(folder: FileHandle, name: string, text: st
   const draft = within(folder, `.deskhand-${randomBytes(6).toString('hex')}`);
   try {
     await using(open(draft, O_WRONLY | O_CREAT | O_EXCL, old ? 0o600 : 0o666), async (file) => {
+      if (old) await using(openEntry(folder, name), (original) => copyAttributes(original, file));
       await file.writeFile(text);
       await own(file, old ?? (await folder.stat()));
       // As after any write, the setuid and setgid bits go.
@@ -73,6 +77,24 @@ export async function writeAtomically(folder: FileHandle, name: string, text: st
     throw error;
   }
   return old !== undefined;
+}
+
+/**
+ * Node has no call for access control lists or extended attributes. Without its list, a file's group would gain
+ * the rights of the most favoured user in it.
+ */
+async function copyAttributes(from: FileHandle, to: FileHandle): Promise<void> {
+  const stats = await from.stat();
+  refuseUnlessFile(stats);
+  // The sandbox can write to the draft, which must not be setuid or have a program's capabilities for a moment.
+  if (stats.mode & SETUID_OR_SETGID) return;
+  const kept = ['--preserve=all', `--no-preserve=timestamps${stats.mode & EXECUTABLE ? ',xattr' : ''}`];
+  const copy = spawn('/bin/cp', ['--attributes-only', ...kept, '/proc/self/fd/3', '/proc/self/fd/4'], {
+    env: {},
+    stdio: ['ignore', 'ignore', 'ignore', from.fd, to.fd],
+  });
+  const [status] = (await once(copy, 'exit')) as [number | null];
+  if (status !== 0) throw new ActionError('its permissions could not be kept.');
 }
 
 export function refuseUnlessFile(stats: Stats): void {

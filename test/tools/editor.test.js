@@ -76,6 +76,24 @@ describe('str_replace', () => {
     expect(await editor.replace('file', 'e', 'E')).toMatch(/reads:\n +2\tb\n.* 5\tE\n.* 8\th$/s);
   });
 
+  test('keeps an access control list and extended attributes', async () => {
+    const editor = start({ 'plan.txt': 'old\n' });
+    const [set, get] = { x64: [188, 191], arm64: [5, 8] }[process.arch];
+    const perl = (script, ...words) =>
+      execFileSync('perl', ['-e', script, editor.at('plan.txt'), ...words], { encoding: 'utf8' });
+    // The owner and user 1234 may read and write. The file's group and all others may do nothing.
+    const list =
+      '02000000 01000600ffffffff 02000600d2040000 04000000ffffffff 10000600ffffffff 20000000ffffffff';
+    const attributes = { 'system.posix_acl_access': list.replaceAll(' ', ''), 'user.xdg.tags': '6f6b' };
+    for (const entry of Object.entries(attributes))
+      perl(`$v = pack 'H*', pop; syscall(${set}, @ARGV, $v, length $v, 0) and die $!`, ...entry);
+
+    await editor.replace('plan.txt', 'old', 'new');
+    const read = `$v = ' ' x 99; $n = syscall(${get}, @ARGV, $v, 99); print unpack 'H*', substr $v, 0, $n`;
+    for (const [name, value] of Object.entries(attributes)) expect(perl(read, name)).toBe(value);
+    expect(editor.read('plan.txt')).toBe('new\n');
+  });
+
   test('keeps the mode of a script', async () => {
     const editor = start({ 'run.sh': 'echo a\n' });
     chmodSync(editor.at('run.sh'), 0o751);
