@@ -32,6 +32,10 @@ export const DESKTOP_PACKAGES: Packages = {
   'fonts-noto-color-emoji': '/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf',
 };
 
+const ELSEWHERE =
+  'deskhand needs the packages of Debian 12 or 13: the Chromium of Ubuntu is a snap, which cannot run in its ' +
+  'sandbox. Use the container of compose.yaml.';
+
 function missingPackages(packages: Packages = DESKTOP_PACKAGES): string[] {
   return Object.entries(packages).flatMap(([name, file]) => (existsSync(file) ? [] : [name]));
 }
@@ -86,4 +90,7 @@ export function installPackages(packages: Packages = DESKTOP_PACKAGES): void {
       `The packages were not installed. Run this as root: apt-get ${install.join(' ')}`,
     );
   }
+  const lacking = missingPackages(packages).map((name) => `${name} has no ${packages[name]}`);
+  if (lacking.length > 0)
+    throw new EnvironmentError(`On this system ${lacking.join(', and ')}. ${ELSEWHERE}`);
 }

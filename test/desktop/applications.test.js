@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { startMachine } from '../../src/runtime/machine.ts';
@@ -13,6 +13,10 @@ async function deskWith(options) {
   onTestFinished(() => desk.close());
   return desk;
 }
+
+test("each application's icon is there", () => {
+  expect(APPLICATIONS.map(({ icon }) => icon).filter((icon) => !existsSync(icon))).toEqual([]);
+});
 
 test('the panel launches each application, maximised and focused, with no dialog and no stray file', async () => {
   const workspace = folder();

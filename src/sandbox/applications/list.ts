@@ -80,7 +80,8 @@ export const APPLICATIONS: readonly Application[] = [
   {
     name: 'pdf',
     title: 'PDF viewer (Evince)',
-    icon: '/usr/share/icons/Adwaita/48x48/mimetypes/x-office-document.png',
+    // A plain page. Evince's own icon is only an SVG, which the panel would start a process to draw.
+    icon: icon('libreoffice-main'),
     command: ['/usr/bin/evince'],
     windowClass: /evince$/i,
     opens: { 'application/pdf': ['pdf'] },
