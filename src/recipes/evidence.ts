@@ -64,6 +64,10 @@ export function standingOf(
     : { state: 'refused', why: `The server answered ${answer.route} with ${answer.status}.` };
 }
 
+export function isHandedIn({ sent = [] }: End, entries: readonly Entry[]): boolean {
+  return sent.some((pattern) => standingOf(pattern, entries).state !== 'unsent');
+}
+
 /** `rejected`: something was sent, and the server answered all of it with "your mistake", so it kept none. */
 export function sendsIn(entries: readonly Entry[], { sent }: Stakes): 'none' | 'rejected' | 'some' {
   let loggingIn = false;
@@ -101,4 +105,8 @@ export async function mayHaveActed(runs: readonly string[], stakes: Stakes): Pro
   } catch {
     return true;
   }
+}
+
+export function failedCommand(output: string): boolean {
+  return /\[exit status \d+\]\s*$/.test(output);
 }

@@ -5,8 +5,8 @@ import { parseChord } from '../actions/keys.ts';
 import type { Observation } from '../actions/observation.ts';
 import { cut } from '../gate/pieces.ts';
 import type { Entry, IntentEntry, NetworkEntry, OutcomeEntry } from '../journal/entries.ts';
-import { hasLeft } from './evidence.ts';
-import { failedCommand } from './play.ts';
+import { failedCommand, hasLeft } from './evidence.ts';
+import type { Values } from './template.ts';
 
 /** One thing that a run did, to one target. */
 export interface Moment {
@@ -46,7 +46,7 @@ export function momentsOf(entries: readonly Entry[], view: View): Moment[] {
       if (step?.intent.tool === 'screenshot') picture = entry.screenshot ?? picture;
     }
   }
-  return [...steps.values()].flatMap(({ intent, outcome, picture: before, requests }) => {
+  const moments = [...steps.values()].flatMap(({ intent, outcome, picture: before, requests }) => {
     const { step, tool, target = {}, point } = intent;
     const input = outcome?.input ?? intent.input;
     if (outcome?.status !== 'ok' || LOOKING.includes(tool) || !isRecord(input)) return [];
@@ -64,6 +64,7 @@ export function momentsOf(entries: readonly Entry[], view: View): Moment[] {
       ...piece,
     }));
   });
+  return joined(moments);
 }
 
 type Piece = Pick<Moment, 'tool' | 'input' | 'seen'>;
@@ -81,21 +82,21 @@ function piecesOf(tool: string, input: Moment['input'], targets: Observation[]):
     const seen = targets[index] ?? {};
     const { piece, rest: after } = cut(rest, seen);
     rest = after;
-    const key = piece.kind === 'type' && !inDocument(seen) ? KEYS.get(piece.text) : undefined;
     if (piece.kind === 'key') pieces.push({ tool, input: { text, repeat: piece.repeat }, seen });
-    else if (piece.kind !== 'type' || piece.text === '') continue;
-    else if (key) pieces.push({ tool: 'key', input: { text: key }, seen });
-    else pieces.push({ tool, input: { text: piece.text }, seen });
+    if (piece.kind !== 'type' || piece.text === '') continue;
+    const key = inDocument(seen) ? undefined : KEYS.get(piece.text);
+    pieces.push({ tool: key ? 'key' : tool, input: { text: key ?? piece.text }, seen });
   }
   return pieces;
 }
 
-function inDocument({ field, url }: Observation): boolean {
+/** In an editor, Writer or Calc. A page's text area is a field like any other. */
+export function inDocument({ field, url }: Observation): boolean {
   return field?.kind === 'document' && url === undefined;
 }
 
 /** Joins text that went to one field in several blocks, so that a value is found whole. */
-export function joined(moments: readonly Moment[]): Moment[] {
+function joined(moments: readonly Moment[]): Moment[] {
   const same = (a: Observation, b: Observation): boolean =>
     a.control !== undefined && JSON.stringify([a.url, a.control]) === JSON.stringify([b.url, b.control]);
   const result: Moment[] = [];
@@ -112,4 +113,16 @@ export function joined(moments: readonly Moment[]): Moment[] {
     }
   }
   return result;
+}
+
+/** The request with which a moment handed something in: a send, or a form's values in an address. */
+export function requestOf({ requests, tool }: Moment, values: Values): NetworkEntry | undefined {
+  const carries = (url: string): boolean =>
+    [...(URL.parse(url)?.searchParams.values() ?? [])].some((value) => Object.values(values).includes(value));
+  // What typing sets off is a draft or a suggestion.
+  if (tool === 'type' || tool === 'open') return undefined;
+  return (
+    requests.find(({ sends, url }) => sends && url.startsWith('http')) ??
+    requests.find(({ url }) => carries(url))
+  );
 }

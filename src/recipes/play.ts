@@ -3,6 +3,7 @@ import type { Point } from '../actions/geometry.ts';
 import type { Observation } from '../actions/observation.ts';
 import { oneLine } from '../text.ts';
 import { describe, mismatch, misplaced, sameName, type Wanted } from './anchors.ts';
+import { failedCommand } from './evidence.ts';
 import { boundsOf, locate, look } from './locate.ts';
 import {
   isKeyed,
@@ -181,8 +182,4 @@ async function command(stage: Stage, step: StepOf<'bash'>, values: Values): Prom
       source: 'environment',
       reason: `The command failed: ${oneLine(output.slice(-200), 200)}`,
     });
-}
-
-export function failedCommand(output: string): boolean {
-  return /\[exit status \d+\]\s*$/.test(output);
 }

@@ -1,16 +1,17 @@
 import { relative } from 'node:path';
 import { UsageError } from '../errors.ts';
-import type { EndEntry, Entry, FirstEntry } from '../journal/entries.ts';
+import type { Entry, FirstEntry } from '../journal/entries.ts';
 import { readEntries } from '../journal/read.ts';
 import { oneLine } from '../text.ts';
-import { addressPattern, draft, openTemplate, wordsPattern, type Source } from './drafting.ts';
-import { responsesIn } from './evidence.ts';
+import { endOf } from './conclusion.ts';
+import { draft, type Drafted } from './drafting.ts';
 import { writeRecipe } from './file.ts';
-import { joined, momentsOf, type Moment } from './moments.ts';
+import { requestOf } from './moments.ts';
+import { openTemplate } from './patterns.ts';
 import { RECIPE_FORMAT, recipeSchema, type End, type Recipe, type Step } from './schema.ts';
-import { namesIn, PARAMETER_NAME, partsOf, templateOf, variableOf, wholly, type Values } from './template.ts';
+import type { Source } from './targets.ts';
+import { namesIn, PARAMETER_NAME, partsOf, variableOf, type Values } from './template.ts';
 import { columnOf } from './tables.ts';
-import { NUMBER } from './values.ts';
 
 export interface RecordOptions {
   /** The file to write, which must not exist. */
@@ -20,12 +21,6 @@ export interface RecordOptions {
   /** Words that the page must show at the end, in place of those that would be picked. */
   expect?: string[];
 }
-
-type Drafted = { step: Step; moment: Moment };
-
-const SUCCESS =
-  /thank|success|saved|received|submitted|sent|added|created|recorded|confirm|done|complete|grazie|salvat|danke|gespeichert|merci|gracias|спасибо|сохран/i;
-const MOST_FILES = 20;
 
 /** Writes a recipe that does again what a run did. Throws UsageError. */
 export async function record(
@@ -57,7 +52,7 @@ export async function record(
     file: out,
     pictures: new Map(),
   };
-  const drafted = await draft(joined(momentsOf(entries, start.view)), source);
+  const drafted = await draft(entries, source);
 
   const open = listed(start.options['open']).map((target) =>
     openTemplate(
@@ -74,7 +69,12 @@ export async function record(
   const needs = needsOf(drafted, entries);
   const login = drafted.splice(0, loginLength(drafted, values)).map(({ step }) => step);
   const steps = drafted.map(({ step }) => step);
-  const end = endOf(drafted, entries, last, values, expect);
+  const end = endOf(
+    drafted.map(({ moment }) => moment),
+    entries,
+    values,
+    expect,
+  );
   flagFixedCell(steps, end);
 
   const recipe: Recipe = {
@@ -97,8 +97,7 @@ export async function record(
 }
 
 const listed = (value: unknown): string[] => (Array.isArray(value) ? value.map(String) : []);
-const some = <T>(items: Iterable<T>): T[] | undefined =>
-  [...items].length > 0 ? [...new Set(items)] : undefined;
+const some = <T>(items: T[]): T[] | undefined => (items.length > 0 ? [...new Set(items)] : undefined);
 
 function checkParameters(values: Values): void {
   for (const [name, value] of Object.entries(values)) {
@@ -137,7 +136,7 @@ function parametersOf(values: Values, texts: string[], steps: Step[]): Recipe['p
       );
     }
     // Calc took the run's own value for an amount, and a sum would pass over amounts that are text.
-    const amount = inCalc.includes(name) && NUMBER.test(example) && /^-?\d+[.,]\d+$/.test(example);
+    const amount = inCalc.includes(name) && /^-?\d+[.,]\d+$/.test(example);
     return [name, { example, ...(amount && { number: true }) }] as const;
   });
   return Object.fromEntries(params);
@@ -166,18 +165,6 @@ function needsOf(drafted: Drafted[], entries: readonly Entry[]): Recipe['needs']
   };
 }
 
-/** The request with which a moment handed something in: a send, or a form's values in an address. */
-function requestOf({ requests, tool }: Moment, values: Values): Moment['requests'][number] | undefined {
-  const carries = (url: string): boolean =>
-    [...(URL.parse(url)?.searchParams.values() ?? [])].some((value) => Object.values(values).includes(value));
-  // What typing sets off is a draft or a suggestion.
-  if (tool === 'type' || tool === 'open') return undefined;
-  return (
-    requests.find(({ sends, url }) => sends && url.startsWith('http')) ??
-    requests.find(({ url }) => carries(url))
-  );
-}
-
 /** How many of the first steps are a login: up to the send after a secret, with no value of a row's before. */
 function loginLength(drafted: Drafted[], values: Values): number {
   const isOwn = ({ step }: Drafted): boolean => textsOf(step).some((text) => namesIn(text).length > 0);
@@ -189,61 +176,6 @@ function loginLength(drafted: Drafted[], values: Values): number {
   return secret < 0
     ? 0
     : before.findIndex(({ moment }, index) => index > secret && requestOf(moment, {})) + 1;
-}
-
-function endOf(
-  drafted: Drafted[],
-  entries: readonly Entry[],
-  { files }: EndEntry,
-  values: Values,
-  expect: string[] | undefined,
-): End {
-  const request = drafted.map(({ moment }) => requestOf(moment, values)).findLast(Boolean);
-  const route = request && `${request.method} ${request.url.replace(/[?#].*/s, '')}`;
-  const answer = responsesIn(entries).findLast((each) => each.route === route);
-  if (answer && answer.status >= 400)
-    throw new UsageError(
-      `The server answered the run's ${route} with ${answer.status}. Record a run that it accepted.`,
-    );
-
-  const note = entries.findLast((entry) => entry.type === 'note' && entry.topic === 'page');
-  const [page, ...lines] = note?.type === 'note' ? note.text.split('\n') : [];
-  const words = lines
-    .map((line) => wordsPattern(line, values))
-    .filter((line) => /\p{L}{2}/u.test(line.replace(/\{\{.*?\}\}/g, '')));
-  const telling =
-    words.find((line) => SUCCESS.test(line)) ?? words.find((line) => namesIn(line).length > 0) ?? words[0];
-
-  const paths = files.map(({ path }) => path);
-  const own = Object.fromEntries(
-    Object.entries(values).map(([name, value]) => [name, value.replace(/^(?:\.|\/workspace)\//, '')]),
-  );
-  const named = (path: string): boolean =>
-    Object.values(own).some((value) => new RegExp(wholly(value), 'u').test(path));
-  const end: End = {
-    sent: request && [`${request.method} ${addressPattern(request.url, values)}${request.sends ? '' : '?*'}`],
-    in: page ? { application: 'browser', page: addressPattern(page, values) } : undefined,
-    shows: expect?.length
-      ? expect.map((text) => `*${templateOf(text, values)}*`)
-      : telling
-        ? [telling]
-        : undefined,
-    // A file that the job makes anew, such as a download, may get another name each time.
-    files: some(
-      paths
-        .slice(0, MOST_FILES)
-        .map((path, index) =>
-          files[index]?.change === 'added' && !named(path) && page
-            ? path.replace(/[^/]*?(\.\w+)?$/, '*$1')
-            : templateOf(path, own),
-        ),
-    ),
-  };
-  if (end.sent ?? end.shows ?? end.files) return end;
-  throw new UsageError(
-    'The run sent nothing, changed no file and brought up no words, so nothing would tell that a row is done. ' +
-      'Record a run that saves its work, or give --expect with words that the page shows at the end.',
-  );
 }
 
 /** A click on the first free cell is, for the second row, a click on the first row's. */

@@ -6,7 +6,6 @@ import { readEntries } from '../journal/read.ts';
 import { describe } from '../recipes/anchors.ts';
 import { draft } from '../recipes/drafting.ts';
 import { writeRecipe, type Bundle } from '../recipes/file.ts';
-import { joined, momentsOf } from '../recipes/moments.ts';
 import type { Step } from '../recipes/schema.ts';
 import { fill, namesIn, type Values } from '../recipes/template.ts';
 import type { Driver } from '../runtime/options.ts';
@@ -65,12 +64,10 @@ export class Healer {
       const { view } = station.description;
       const source = { runId, view, values, said: bundle.recipe.task ?? '', file: this.#plan.file, pictures };
       // The row goes on even if what the model did cannot be found again.
-      const done = await draft(joined(momentsOf(readEntries(runId), view)), source).catch(
-        (error: unknown) => {
-          if (!(error instanceof UsageError)) throw error;
-          return undefined;
-        },
-      );
+      const done = await draft(readEntries(runId), source).catch((error: unknown) => {
+        if (!(error instanceof UsageError)) throw error;
+        return undefined;
+      });
       const instead = done?.map((each) => each.step);
       const left = retargeted(later, step, instead?.at(-1));
       repaired = instead && repaired && [...repaired.slice(0, -broken.steps.length), ...instead, ...left];

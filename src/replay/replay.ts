@@ -7,6 +7,7 @@ import { Books, reportOf } from './books.ts';
 import { Desks, type RowRunner } from './desks.ts';
 import type { ReplayPlan } from './plan.ts';
 import type { RowOutcome } from './row.ts';
+import { isRefused } from './stopping.ts';
 
 /** After so many in a row the fault is not in the rows, and going on would only leave more in doubt. */
 const MOST_FAILURES = 5;
@@ -55,13 +56,12 @@ export async function replay(plan: ReplayPlan, controls: ReplayControls = {}): P
     await runner.close().finally(() => books.close());
   }
   const rows = [...reports.values()];
-  const refused = stop?.source === 'policy' || stop?.source === 'human';
   return {
     status: rows.every(({ status }) => status === 'done')
       ? 'done'
       : setup.signal?.aborted
         ? 'interrupted'
-        : refused
+        : isRefused(stop)
           ? 'stopped'
           : 'failed',
     stop: stop ?? null,
@@ -102,7 +102,7 @@ async function work(
     reports.set(row, { ...reportOf(row, result), expected, actual });
     if (!rejected) failures = why ? failures + 1 : 0;
     // What the policy or a person refused for one row, they would refuse for the next.
-    if (why?.source === 'policy' || why?.source === 'human') stop ??= why;
+    if (isRefused(why)) stop ??= why;
     if (failures >= MOST_FAILURES)
       stop ??= { source: 'limit', reason: `${MOST_FAILURES} rows in a row were not done.` };
   }

@@ -1,30 +1,24 @@
-import { join } from 'node:path';
-import sharp from 'sharp';
-import type { Stop } from '../actions/action.ts';
-import { EnvironmentError, messageOf } from '../errors.ts';
-import type { Ending } from '../journal/entries.ts';
+import { EnvironmentError } from '../errors.ts';
 import { readEntries } from '../journal/read.ts';
 import { awaitEnd, type Trail } from '../recipes/end.ts';
-import { LOGIN, mayHaveActed, sendsIn, stakesOf, standingOf } from '../recipes/evidence.ts';
+import { isHandedIn, LOGIN, mayHaveActed, sendsIn, stakesOf } from '../recipes/evidence.ts';
 import type { Bundle } from '../recipes/file.ts';
 import type { RowResult } from '../recipes/ledger.ts';
 import { isReady, play } from '../recipes/play.ts';
 import type { Step } from '../recipes/schema.ts';
 import { Mismatch, Refusal, Stage } from '../recipes/stage.ts';
 import type { Values } from '../recipes/template.ts';
+import { endingOf } from '../runtime/ending.ts';
 import type { Run, Workstation } from '../runtime/ports.ts';
 import { StartingScreen } from './start.ts';
+import { stopRun, type Position, type Stopped } from './stopping.ts';
 
 const DEFAULT_TIMEOUT = 10;
 
-export interface RowOutcome extends RowResult {
-  /** Why it is not done. */
-  stop?: Stop;
+/** `stop` says why it is not done. */
+export interface RowOutcome extends RowResult, Partial<Stopped> {
   /** The fault lies in this row's data, so the next row may well succeed. */
   rejected?: boolean;
-  /** The paths of the picture that the recipe holds for the broken step, and of the screen as it was. */
-  expected?: string;
-  actual?: string;
 }
 
 /** Has a model do a broken step. It calls `begins` with each run before that acts, and gives the steps that are left. */
@@ -75,8 +69,7 @@ class RowPlay {
   readonly #signal: AbortSignal;
   readonly #trail: Trail = { runs: [], entries: [] };
   #run: Run | undefined;
-  /** The step that is being played, and what a person would call it. */
-  #at: { name: string; step?: Step } = { name: 'At the start' };
+  #at: Position = { name: 'At the start' };
 
   constructor(station: Workstation, bundle: Bundle, values: Values, controls: RowControls) {
     this.#station = station;
@@ -96,7 +89,7 @@ class RowPlay {
       const last = await this.#steps(stage);
       this.#at = { name: 'At the end' };
       await awaitEnd(last, end, this.#values, this.#trail);
-      await this.#end({ status: 'done', stop: null });
+      await this.#leave()?.end(endingOf(undefined));
       return { status: 'done', runId: this.#trail.runs.at(-1) };
     } catch (error) {
       return this.#fail(error);
@@ -131,10 +124,11 @@ class RowPlay {
     await this.#controls.begins?.(runId);
   }
 
-  async #end(ending: Omit<Ending, 'text'>): Promise<void> {
+  /** Hands over the run under way, to be ended. */
+  #leave(): Run | undefined {
     const run = this.#run;
     this.#run = undefined;
-    await run?.end({ ...ending, text: '' });
+    return run;
   }
 
   #play(stage: Stage, step: Step, name: string): Promise<void> {
@@ -162,7 +156,7 @@ class RowPlay {
   /** Returns the stage that the last step was played on. */
   async #steps(first: Stage): Promise<Stage> {
     const { mend } = this.#controls;
-    const { steps: all, end } = this.#bundle.recipe;
+    const all = this.#bundle.recipe.steps;
     let stage = first;
     let steps: readonly Step[] = all;
     for (let step = steps[0]; step; step = steps[0]) {
@@ -171,77 +165,42 @@ class RowPlay {
         steps = steps.slice(1);
       } catch (error) {
         if (!mend || !(error instanceof Mismatch)) throw error;
-        const { stop, ...pictures } = await this.#stop(error);
-        const { runs, entries } = this.#trail;
-        const before = runs.length;
-        const begins = (runId: string): Promise<void> => this.#enter(runId);
-        const left = await mend({
-          station: this.#station,
-          steps,
-          values: this.#values,
-          why: stop.reason,
-          parent: runs.at(-1) ?? '',
-          begins,
-          signal: this.#signal,
-        });
-        if (!left) throw new Unmended({ stop, ...pictures });
-        entries.push(...runs.slice(before).flatMap((run) => readEntries(run)));
-        // A model that went on to hand the row in has left nothing to do, and doing it would send twice.
-        const handedIn = end.sent?.some((pattern) => standingOf(pattern, entries).state !== 'unsent');
-        steps = handedIn ? [] : left;
+        steps = await this.#mended(mend, steps, await this.#stop(error));
         stage = await this.#begin();
       }
     }
     return stage;
   }
 
-  /** Ends the run under way with the reason, and with the pictures that show it. */
-  async #stop(error: unknown): Promise<Stopped> {
-    if (error instanceof Unmended) return error.stopped;
-    const run = this.#run;
-    const interrupted = this.#signal.aborted;
-    const { source, reason }: Stop = interrupted
-      ? { source: 'human', reason: 'Interrupted.' }
-      : error instanceof Refusal
-        ? error.stop
-        : { source: 'environment', reason: messageOf(error) };
-    const told = `${this.#at.name}: ${reason}`;
-    const stop = { source, reason: run?.gate.redact(told) ?? told };
-    // The desktop or the disk may be what failed, and the row's outcome must still be told.
-    const pictures = run && !interrupted ? await this.#pictures(run).catch(() => ({})) : {};
-    const status = interrupted
-      ? 'interrupted'
-      : source === 'policy' || source === 'human'
-        ? 'stopped'
-        : 'failed';
-    await this.#end({ status, stop }).catch(() => {});
-    return { stop, ...pictures };
+  /** Returns the steps that are left once the model has done the first. */
+  async #mended(mend: Mend, steps: readonly Step[], stopped: Stopped): Promise<Step[]> {
+    const { runs, entries } = this.#trail;
+    const before = runs.length;
+    const left = await mend({
+      station: this.#station,
+      steps,
+      values: this.#values,
+      why: stopped.stop.reason,
+      parent: runs.at(-1) ?? '',
+      begins: (runId) => this.#enter(runId),
+      signal: this.#signal,
+    });
+    entries.push(...runs.slice(before).flatMap((run) => readEntries(run)));
+    if (!left) throw new Unmended(stopped);
+    // A model that went on to hand the row in has left nothing to do, and doing it would send twice.
+    return isHandedIn(this.#bundle.recipe.end, entries) ? [] : left;
   }
 
-  async #pictures({ journal, gate }: Run): Promise<Pick<RowOutcome, 'expected' | 'actual'>> {
-    const { step } = this.#at;
-    const name = step?.picture ?? (step && 'target' in step ? step.target?.patch : undefined);
-    const stored = name === undefined ? undefined : this.#bundle.pictures.get(name);
-    let expected: string | undefined;
-    if (stored) {
-      const { data: bytes, info } = await sharp(stored).png().toBuffer({ resolveWithObject: true });
-      expected = journal.store({ bytes, mediaType: 'image/png', width: info.width, height: info.height });
-      journal.append({
-        type: 'note',
-        topic: 'expected',
-        text: 'What the recipe expected.',
-        screenshot: expected,
-      });
-    }
-    const { look } = await gate.look(this.#signal);
-    return {
-      expected: expected && join(journal.folder, expected),
-      actual: look && join(journal.folder, journal.store(look.picture)),
-    };
+  #stop(error: unknown): Promise<Stopped> {
+    return stopRun(this.#leave(), error, {
+      at: this.#at,
+      pictures: this.#bundle.pictures,
+      signal: this.#signal,
+    });
   }
 
   async #fail(error: unknown): Promise<RowOutcome> {
-    const { stop, ...pictures } = await this.#stop(error);
+    const { stop, ...pictures } = error instanceof Unmended ? error.stopped : await this.#stop(error);
     const foreseen = [Mismatch, Refusal, Unmended, EnvironmentError].some((kind) => error instanceof kind);
     if (!foreseen && !this.#signal.aborted) throw error;
     const { runs, entries } = this.#trail;
@@ -251,8 +210,6 @@ class RowPlay {
     return { status, runId: runs.at(-1), reason: stop.reason, stop, rejected, ...pictures };
   }
 }
-
-type Stopped = Pick<RowOutcome, 'expected' | 'actual'> & { stop: Stop };
 
 /** The model could not mend a step, whose run has already ended. */
 class Unmended extends Error {
