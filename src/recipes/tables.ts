@@ -5,9 +5,12 @@ import { isRecord } from '../actions/fields.ts';
 import { codeOf, messageOf, UsageError } from '../errors.ts';
 import { oneLine } from '../text.ts';
 import { folded } from './template.ts';
+import { readWorkbook } from './workbook.ts';
 
 /** How far down the header may be, below a title and notes. */
 export const HEADER_WITHIN = 50;
+export const MOST_COLUMNS = 500;
+const MOST_ROWS = 100_000;
 const MOST_BYTES = 32 * 2 ** 20;
 
 /** A cell's text, or why it has none that can be trusted. */
@@ -37,6 +40,12 @@ export function columnOf(name: string): string {
   return folded(name).replace(/[_\p{Pd}\p{Cf}]/gu, '');
 }
 
+/** Throws for a table that has grown too long. Its header and a title come on top of the limit. */
+export function limitRows(count: number): void {
+  if (count > MOST_ROWS + HEADER_WITHIN)
+    throw new Error(`it has more than the limit of ${MOST_ROWS.toLocaleString('en')} rows. Split it.`);
+}
+
 /** The readings of a data file, among which its header decides. Throws UsageError. */
 export async function tablesIn(file: string, locale: string): Promise<Table[]> {
   const ending = extname(file).toLowerCase();
@@ -47,7 +56,7 @@ export async function tablesIn(file: string, locale: string): Promise<Table[]> {
       throw new Error(`it is larger than the limit of ${MOST_BYTES / 2 ** 20} MiB.`);
     if (['.xls', '.ods', '.numbers'].includes(ending)) throw new Error('save it as XLSX or CSV.');
     const bytes = readFileSync(file);
-    if (/^\.xls[xm]$/.test(ending)) return await (await import('./sheets.ts')).sheetsIn(bytes, locale);
+    if (/^\.xls[xm]$/.test(ending)) return await readWorkbook(bytes, locale);
     const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
     if (/^\.(?:jsonl|ndjson|json)$/.test(ending)) return [jsonLines(text)];
     return [',', ';', '\t', '|'].map((delimiter) => delimited(text, delimiter));
@@ -62,7 +71,8 @@ function delimited(text: string, delimiter: string): Table {
   const lines: Line[] = [];
   let number = 1;
   const keep = (cells: string[], { lines: last }: { lines: number }): null => {
-    lines.push({ number, cells: cells.map(unmangled) });
+    if (cells.some(Boolean))
+      limitRows(lines.push({ number, cells: cells.slice(0, MOST_COLUMNS).map(unmangled) }));
     number = last + 1;
     return null;
   };
@@ -93,12 +103,15 @@ function unmangled(text: string): Cell {
 /** The header is made of every key that occurs. A line that lacks one has a fault there. */
 function jsonLines(text: string): Table {
   const columns = new Map<string, number>();
+  let count = 0;
   const lines = text.split(/\r\n?|\n/).flatMap((line, index): Line[] => {
     if (line.trim() === '') return [];
+    limitRows(++count);
     const cells: Cell[] = [];
     for (const [key, value] of Object.entries(objectOn(line, index + 1))) {
       const column = columns.get(columnOf(key)) ?? columns.size;
       columns.set(columnOf(key), column);
+      if (column >= MOST_COLUMNS) throw new Error(`it has more than the limit of ${MOST_COLUMNS} keys.`);
       if (column in cells) throw new Error(`line ${index + 1} has the key "${oneLine(key)}" twice.`);
       cells[column] =
         typeof value === 'string' || typeof value === 'boolean'

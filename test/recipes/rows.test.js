@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { constants, deflateRawSync } from 'node:zlib';
 import { ZipArchive } from '@borgar/zip';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -76,7 +77,7 @@ test('--flatten types a space only for what the field cannot take', async () => 
 });
 
 /** A workbook whose `part` column holds each [number, format], where a format is a code or a built-in one's id. */
-async function workbook(parts, properties = '') {
+async function workbook(parts, properties = '', edit = (sheet) => sheet) {
   const words = (at, text) => `<c r="${at}" t="inlineStr"><is><t>${text}</t></is></c>`;
   const rows = parts.map(
     ([value, , attributes = ''], index) =>
@@ -96,7 +97,7 @@ async function workbook(parts, properties = '') {
     'xl/styles.xml': `<styleSheet><numFmts>${codes.join('')}</numFmts><cellXfs><xf numFmtId="0"/>${parts.map((part, index) => `<xf numFmtId="${idOf(part, index)}" applyNumberFormat="1"/>`).join('')}</cellXfs></styleSheet>`,
     'xl/sheet.xml': `<worksheet><sheetData><row r="1">${words('A1', 'March')}</row><row r="3">${words('A3', 'Customer') + words('B3', 'PART') + words('C3', 'note')}</row>${rows.join('')}</sheetData></worksheet>`,
   }))
-    await zip.write(path, text);
+    await zip.write(path, path === 'xl/sheet.xml' ? edit(text) : text, 'store');
   return Buffer.from(zip.toArrayBuffer());
 }
 const partsIn = async (book, options) =>
@@ -142,6 +143,63 @@ test('a workbook that unpacks to a huge size is refused unread', async () => {
   const zip = new ZipArchive();
   await zip.write('xl/sheet.xml', Buffer.alloc(129 * 2 ** 20));
   await expect(partsIn(Buffer.from(zip.toArrayBuffer()))).rejects.toThrow('unpacks to more');
+});
+
+const ROWS = [
+  [417, 0],
+  [418, 0],
+];
+const edited = (from, to) => workbook(ROWS, '', (sheet) => sheet.replace(from, to));
+const merged = (range) =>
+  edited('</sheetData>', `</sheetData><mergeCells><mergeCell ref="${range}"/></mergeCells>`);
+
+test.for([
+  ['XML that is cut off', () => edited(/<v>418.*/, ''), 'damaged'],
+  ['a cell at no address', () => edited('"B5"', '"ZZZZZZZZZ99999999999"'), 'is no cell'],
+  ['a number that is none', () => edited('418', 'abc'), ':5: part: its number is damaged'],
+  [
+    'a digit that changed on the disk',
+    async () => Buffer.from((await workbook(ROWS)).toString('latin1').replace('418', '419'), 'latin1'),
+    'CRC',
+  ],
+  ['a value that is merged over two rows', () => merged('B4:B5'), ':5: part: the cell is merged'],
+])('a workbook with %s is refused', async ([, book, cause]) => {
+  await expect(partsIn(book())).rejects.toThrow(cause);
+});
+
+test.for([
+  [
+    'a note in the last cell of the sheet',
+    () =>
+      edited(
+        '</row></sheetData>',
+        '<c r="XFD1048576"><v>1</v></c></row><row r="1e300" hidden="1"/></sheetData>',
+      ),
+  ],
+  ['a title that is merged across', () => merged('A1:XFD2')],
+])('a workbook with %s has its rows and no more', async ([, book]) => {
+  expect(await partsIn(book())).toEqual(['417', '418']);
+});
+
+test('a workbook that unpacks to far more than it declares ends only its reader', async () => {
+  const zip = new ZipArchive();
+  const mebibyte = deflateRawSync(Buffer.alloc(2 ** 20), { finishFlush: constants.Z_FULL_FLUSH });
+  await zip.write(
+    'xl/sheet.xml',
+    Buffer.concat([...Array(3000).fill(mebibyte), deflateRawSync('')]),
+    'store',
+  );
+  const bytes = Buffer.from(zip.toArrayBuffer());
+  // The directory now says that the stored bytes are deflated.
+  bytes.writeUInt16LE(8, bytes.lastIndexOf('PK\x01\x02') + 10);
+  await expect(partsIn(bytes)).rejects.toThrow(/more than 2048 MiB|allocation failed/);
+});
+
+test.for([
+  ['rows.csv', `customer,part,note\n${'a,1,\n'.repeat(101_000)}`, '100,000 rows'],
+  ['rows.jsonl', Array.from({ length: 600 }, (_, at) => `{"k${at}":1}`).join('\n'), '500 keys'],
+])('%s past a limit is refused', async ([name, content, limit]) => {
+  await expect(read(content, name)).rejects.toThrow(`more than the limit of ${limit}`);
 });
 
 const text = fc
