@@ -5,15 +5,21 @@ import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { HALT_TEXT } from '../../src/actions/wire.ts';
-import { readEntries, showRun } from '../../src/journal/read.ts';
 import {
   defineTool,
   GuardedComputerToolset,
+  listRuns,
+  readEntries,
+  record as recordRun,
+  replay,
   resume,
   run,
+  showRun,
   startDesktop,
+  verifyRun,
 } from '../../src/surfaces/sdk/index.ts';
 import { click, key, member, screenshot, textOf, tool, type } from '../support/blocks.js';
+import { deskhand } from '../support/cli.js';
 import { folder } from '../support/files.js';
 import { startModel } from '../support/model.js';
 
@@ -119,6 +125,29 @@ test('the guarded toolset passes a denial on, and ends its loop when the policy 
   expect(await desktop.close()).toMatchObject({ status: 'stopped', stop: { source: 'policy' } });
 });
 
+test('a run is recorded, replayed and read, and the command knows the rows as done', async () => {
+  const workspace = folder({ 'notes.txt': 'one\n' });
+  const place = folder({ 'rows.csv': 'line\ntwo\nthree\n' });
+  const [out, data] = [join(place, 'notes.yaml'), join(place, 'rows.csv')];
+  const { clientOptions } = await startModel([addLine(), 'Added.']);
+  const { runId } = await run({ task: 'Add a line.', workspace, open: ['notes.txt'], clientOptions });
+  await expect(recordRun(runId, { out, param: {} })).rejects.toThrow('"param"');
+  await expect(replay(out, { resend: '2' })).rejects.toThrow(/^resend: /);
+
+  const recipe = await recordRun(runId, { out, params: { line: 'Checked' } });
+  const left = [];
+  const { status, rows } = await replay(out, { data, workspace, onProgress: (count) => left.push(count) });
+
+  expect([recipe.end.files, status, left]).toEqual([['notes.txt'], 'done', [2, 1, 0]]);
+  expect((await deskhand(['replay', out, '--data', data, '--workspace', workspace])).stdout).toContain(
+    '2 earlier',
+  );
+  expect(readFileSync(join(workspace, 'notes.txt'), 'utf8')).toBe('one\nChecked\ntwo\nthree\n');
+  const listed = await listRuns({ workspace, surface: 'replay' });
+  expect(new Set(listed.map((each) => each.runId))).toEqual(new Set(rows.map((row) => row.runId)));
+  expect(await verifyRun(rows[0].runId)).toMatchObject({ ok: true, state: 'sealed' });
+});
+
 test('the live test passes for a model that does the task, and fails for one that only says so', async () => {
   const live = async (script) =>
     execute(process.execPath, ['test/live/acceptance.js'], {
@@ -137,6 +166,7 @@ test.for([
 ])('the mistaken option $options is refused, not ignored and stored', async ({ options, message }) => {
   await expect(run({ task: 'Do it.', ...options })).rejects.toThrow(message);
   await expect(resume('last', options)).rejects.toThrow(message);
+  await expect(replay('examples/recipes/files/recipe.yaml', options)).rejects.toThrow(message);
   await expect(startDesktop(options)).rejects.toThrow(message);
 });
 
