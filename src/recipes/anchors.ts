@@ -1,6 +1,6 @@
 import type { Observation } from '../actions/observation.ts';
 import { oneLine } from '../text.ts';
-import type { Anchor, Place } from './schema.ts';
+import type { Anchor, Place, Step } from './schema.ts';
 import { fill, folded, matches, matchesAddress, type Values } from './template.ts';
 
 /** What a step wants to find under the pointer, or in focus. */
@@ -8,6 +8,14 @@ export interface Wanted {
   place?: Place;
   anchor?: Anchor;
   values: Values;
+  /** The field must be known to hold nothing. */
+  empty?: boolean;
+}
+
+export const UNANSWERED = 'The application does not answer.';
+
+export function wantedBy(step: Step, values: Values): Wanted {
+  return { place: step.in, anchor: 'target' in step ? step.target : undefined, values };
 }
 
 /** A label that has gained a colon, or the star of a required field, is the same label. */
@@ -40,7 +48,7 @@ export function misplaced(seen: Observation, { place, values }: Wanted): string 
 
 /** Why an observation is not what the step wants, if it is not. */
 export function mismatch(seen: Observation, wanted: Wanted): string | undefined {
-  if (seen.incomplete) return 'The application does not answer.';
+  if (seen.incomplete) return UNANSWERED;
   const { anchor = {}, values } = wanted;
   const { control, field } = seen;
   const fits =
@@ -48,8 +56,8 @@ export function mismatch(seen: Observation, wanted: Wanted): string | undefined 
     (anchor.name === undefined || sameName(control?.name ?? '', fill(anchor.name, values))) &&
     (!anchor.field || field?.kind === anchor.field);
   const there = control ? `the ${control.role} "${oneLine(control.name)}"` : 'nothing known';
-  return (
-    misplaced(seen, wanted) ??
-    (fits ? undefined : `The ${describe(anchor, values)} was expected, and ${there} is there.`)
-  );
+  const elsewhere = misplaced(seen, wanted);
+  if (elsewhere || !fits)
+    return elsewhere ?? `The ${describe(anchor, values)} was expected, and ${there} is there.`;
+  return wanted.empty && field?.value !== '' ? `The ${describe(anchor, values)} is not empty.` : undefined;
 }

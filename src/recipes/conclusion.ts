@@ -5,12 +5,14 @@ import { requestOf, type Moment } from './moments.ts';
 import { addressPattern, wordsPattern } from './patterns.ts';
 import type { End } from './schema.ts';
 import { namesIn, templateOf, wholly, type Values } from './template.ts';
+import { tellsFailure, tellsSuccess } from './tidings.ts';
 
 // Chooses a recipe's end condition from how its run ended.
 
-const SUCCESS =
-  /thank|success|saved|received|submitted|sent|added|created|recorded|confirm|done|complete|grazie|salvat|danke|gespeichert|merci|gracias|спасибо|сохран/i;
 const MOST_FILES = 20;
+const UNTOLD =
+  'Neither the address nor the words of the last page clearly tell success, so an error page could pass for it. ' +
+  'See that "shows" has words that only success brings up.';
 
 /** `expect` takes the place of the words that would be picked. Throws UsageError. */
 export function endOf(
@@ -19,7 +21,8 @@ export function endOf(
   values: Values,
   expect: readonly string[] = [],
 ): End {
-  const request = moments.map((moment) => requestOf(moment, values)).findLast(Boolean);
+  const sending = moments.findLast((moment) => requestOf(moment, values));
+  const request = sending && requestOf(sending, values);
   const route = request && `${request.method} ${request.url.replace(/[?#].*/s, '')}`;
   const answer = responsesIn(entries).findLast((each) => each.route === route);
   if (answer && answer.status >= 400)
@@ -29,11 +32,21 @@ export function endOf(
 
   const note = entries.findLast((entry) => entry.type === 'note' && entry.topic === 'page');
   const [page, ...lines] = note?.type === 'note' ? note.text.split('\n') : [];
-  const words = lines
-    .map((line) => wordsPattern(line, values))
-    .filter((line) => /\p{L}{2}/u.test(line.replace(/\{\{.*?\}\}/g, '')));
-  const telling =
-    words.find((line) => SUCCESS.test(line)) ?? words.find((line) => namesIn(line).length > 0) ?? words[0];
+  const worded = (fits: (line: string) => boolean): string[] =>
+    lines
+      .filter(fits)
+      .map((line) => wordsPattern(line, values))
+      .filter((line) => /\p{L}{2}/u.test(line.replace(/\{\{.*?\}\}/g, '')));
+  const words = worded(() => true);
+  const [success] = worded((line) => tellsSuccess(line, values));
+  const despite = worded((line) => tellsFailure(line, values));
+  const telling = success ?? words.find((line) => namesIn(line).length > 0) ?? words[0];
+  // An error shows on the form's own page, or at the address that it is sent to.
+  const moved =
+    page &&
+    [(sending ?? moments.at(-1))?.seen.url, request?.url].every(
+      (address = '') => addressPattern(address, values) !== addressPattern(page, values),
+    );
 
   const files = entries.findLast((entry) => entry.type === 'end')?.files ?? [];
   const end: End = {
@@ -46,6 +59,8 @@ export function endOf(
           ? [telling]
           : undefined,
     files: files.length > 0 ? filePatterns(files, values, page !== undefined) : undefined,
+    despite: despite.length > 0 ? despite : undefined,
+    unconfirmed: success || moved || expect.length + files.length > 0 ? undefined : UNTOLD,
   };
   if (end.sent ?? end.shows ?? end.files) return end;
   throw new UsageError(

@@ -6,6 +6,7 @@ import { oneLine } from '../text.ts';
 import { pictureName } from './file.ts';
 import { momentsOf, type Moment } from './moments.ts';
 import { commandOf, openTemplate } from './patterns.ts';
+import { isMute } from './reading.ts';
 import { CLICKS, type Step, type StepOf } from './schema.ts';
 import { anchorOf, focusOf, originOf, placeOf, type Source } from './targets.ts';
 import { partsOf, templateOf, wholly } from './template.ts';
@@ -15,6 +16,9 @@ export interface Drafted {
   step: Step;
   moment: Moment;
 }
+
+const MUTE =
+  'This types where nothing can be read back, so a value that the page drops or changes would go unnoticed.';
 
 /** Text that came from neither a parameter nor the user was probably read off the screen. */
 function doubtAbout(templates: string[], { said }: Source): string | undefined {
@@ -67,6 +71,14 @@ async function stepOf(moment: Moment, source: Source): Promise<Step | undefined>
       const template = templateOf(text('text'), values);
       const { value, selection: [from, to] = [0, 0] } = seen.field ?? {};
       const replace = value !== undefined && to - from === value.length ? true : undefined;
+      if (isMute(seen, template))
+        return {
+          do: tool,
+          text: template,
+          readBack: false,
+          ...focused,
+          unconfirmed: doubtAbout([template], source) ?? MUTE,
+        };
       return { do: tool, text: template, replace, ...focused, unconfirmed: doubtAbout([template], source) };
     }
     case 'key': {

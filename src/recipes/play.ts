@@ -1,33 +1,13 @@
 import { EDITOR_TOOL } from '../actions/parse.ts';
 import type { Point } from '../actions/geometry.ts';
-import type { Observation } from '../actions/observation.ts';
 import { oneLine } from '../text.ts';
-import { describe, mismatch, misplaced, sameName, type Wanted } from './anchors.ts';
+import { mismatch, wantedBy, type Wanted } from './anchors.ts';
+import { enter, press, type Script } from './entering.ts';
 import { failedCommand } from './evidence.ts';
-import { boundsOf, locate, look } from './locate.ts';
-import {
-  isKeyed,
-  isPointed,
-  type KeyStep,
-  type PointedStep,
-  type Recipe,
-  type Step,
-  type StepOf,
-} from './schema.ts';
-import { Mismatch, Refusal, textOf, unless, type Stage, type Try } from './stage.ts';
-import { fieldTook, listTook } from './taken.ts';
-import { fill, namesIn, variableOf, type Values } from './template.ts';
-import { strokesOf } from './typing.ts';
-
-/** One row of one recipe. */
-export interface Script {
-  params: Recipe['params'];
-  values: Values;
-}
-
-function wantedBy(step: Step, values: Values): Wanted {
-  return { place: step.in, anchor: 'target' in step ? step.target : undefined, values };
-}
+import { locate, look } from './locate.ts';
+import { isKeyed, isPointed, type PointedStep, type Step, type StepOf } from './schema.ts';
+import { Refusal, textOf, unless, type Stage, type Try } from './stage.ts';
+import { fill, variableOf, type Values } from './template.ts';
 
 /** A value is one part of an address, whatever it holds. */
 export function filledTarget(template: string, values: Values): string {
@@ -49,7 +29,8 @@ export async function isReady(stage: Stage, step: Step, values: Values): Promise
 export async function play(stage: Stage, step: Step, script: Script): Promise<void> {
   const { values } = script;
   if (isPointed(step)) return point(stage, step, values);
-  if (isKeyed(step)) return press(stage, step, script);
+  if (step.do === 'type') return enter(stage, step, script);
+  if (isKeyed(step)) return press(stage, step, values);
   if (step.in) await stage.until(() => isReady(stage, step, values));
   switch (step.do) {
     case 'open':
@@ -90,85 +71,6 @@ async function pointAt(stage: Stage, step: PointedStep, wanted: Wanted, place: P
     }),
   };
   await stage.act(step.do, input, wanted);
-}
-
-async function press(stage: Stage, step: KeyStep, { params, values }: Script): Promise<void> {
-  const wanted = wantedBy(step, values);
-  const { field } = await focus(stage, step, wanted);
-  if (step.do === 'key')
-    return stage.insist('key', { text: step.keys, repeat: step.repeat }, onlyFirst(step, wanted));
-  if (step.do === 'hold_key')
-    return stage.insist('hold_key', { text: step.keys, duration: step.seconds }, wanted);
-
-  const strokes = strokesOf(step, params, values);
-  const [from, to] = field?.selection ?? [0, 0];
-  if (step.replace && field?.value) {
-    if (to - from < field.value.length) await stage.insist('key', { text: 'ctrl+a' }, wanted);
-    if (strokes.length === 0) await stage.insist('key', { text: 'BackSpace' }, wanted);
-  }
-  for (const stroke of strokes) {
-    if ('keys' in stroke) await stage.insist('key', { text: stroke.keys }, wanted);
-    else await stage.insist('type', stroke, wanted);
-  }
-  if (!/[\t\n]|\{\{secret:/.test(step.text)) await confirmTaken(stage, step.text, wanted);
-}
-
-/** A key that is pressed several times moves on from its first target. */
-function onlyFirst(step: StepOf<'key'>, wanted: Wanted): Wanted | undefined {
-  return (step.repeat ?? 1) > 1 ? undefined : wanted;
-}
-
-/** Waits for the focus. A page's field that Tab no longer leads to is clicked. */
-async function focus(stage: Stage, step: KeyStep, wanted: Wanted): Promise<Observation> {
-  const { lookout, signal } = stage.parts;
-  const { anchor } = wanted;
-  const named = step.in?.page && anchor?.name && anchor.role ? { ...wanted, anchor } : undefined;
-  const clickable = named && step.do === 'type' && anchor?.field;
-  return stage.until(async (): Promise<Try<Observation>> => {
-    const seen = await lookout.observe('focus', signal);
-    const missing = mismatch(seen, wanted);
-    // Enter or Space on one of two like buttons is as much of a guess as a click on it.
-    const only = named && !anchor?.field && (await boundsOf(stage, named));
-    if (!missing) return only && 'missing' in only ? only : { found: seen };
-    if (!clickable || misplaced(seen, wanted)) return { missing };
-    const place = await look(stage, named);
-    if ('missing' in place) return place;
-    await stage.act('left_click', { coordinate: stage.coordinate(place.found) }, wanted);
-    await lookout.rested(signal);
-    return { missing };
-  });
-}
-
-/** A field may cut a value short, and a list may lack it. */
-async function confirmTaken(stage: Stage, template: string, wanted: Wanted): Promise<void> {
-  const { lookout, signal } = stage.parts;
-  const { anchor, place, values } = wanted;
-  const text = fill(template, values);
-  const list = anchor?.role === 'combo box' && !anchor.field;
-  if (!text || !place?.page || !anchor || !(list || (anchor.role === 'entry' && anchor.field))) return;
-  await stage
-    .until(async () => {
-      const seen = await lookout.observe('focus', signal);
-      if (seen.incomplete) return unless(mismatch(seen, wanted));
-      // A full field can pass the focus on by itself, and then only the form tells what it holds.
-      const own = mismatch(seen, wanted) ? undefined : seen.field?.value;
-      const name = fill(anchor.name ?? '', values);
-      const held =
-        own ??
-        (await lookout.form('focus', signal)).find(({ label }) => name && sameName(label, name))?.value;
-      const taken =
-        held === undefined ||
-        (list ? listTook(held, text, namesIn(template).length > 0) : fieldTook(held, text));
-      return unless(
-        taken ? undefined : `The ${describe(anchor, values)} did not take the value "${oneLine(text)}".`,
-      );
-    })
-    .catch((error: unknown) => {
-      // The fault is in the data, and a model could only type something else in its place.
-      throw error instanceof Mismatch
-        ? new Refusal({ source: 'invalid_input', reason: error.message })
-        : error;
-    });
 }
 
 /** Values reach the shell as variables, so it never reads one as a command. */

@@ -40,12 +40,11 @@ const anchor = z.strictObject({
   point: pair.optional().describe('Where on the screen to try, for a control that cannot be searched for.'),
 });
 
+const unconfirmed = line.optional().describe('Why a person must look at this. Delete it to confirm.');
 const common = {
   in: place.optional().describe('What must be in front before the step.'),
   picture: picture.optional().describe('What the screen showed when this was recorded.'),
-  unconfirmed: line
-    .optional()
-    .describe('Why a person must look at this step. Delete it to confirm the step.'),
+  unconfirmed,
 };
 const pointed = { ...common, target: anchor, hold: keys.optional() };
 const focused = { ...common, target: anchor.optional().describe('What must have the focus.') };
@@ -70,6 +69,7 @@ const step = z.discriminatedUnion('do', [
     ...focused,
     text: z.string().max(LIMITS.typedCharacters),
     replace: z.boolean().optional().describe('The text takes the place of whatever the field holds.'),
+    readBack: z.boolean().optional().describe('False goes on without checking that the field took the text.'),
   }),
   z.strictObject({
     do: z.literal('key'),
@@ -112,9 +112,14 @@ const end = z
       .optional()
       .describe('Whole headings or sentences that the page must hold. * stands for anything.'),
     files: lines.optional().describe('Files that the row must have changed, with nothing left unsaved.'),
+    despite: lines
+      .optional()
+      .describe('Sentences that sound like an error, and are none. * stands for anything.'),
+    unconfirmed,
   })
   .refine(
-    (given) => Object.values(given).some((part) => Object.keys(part ?? {}).length > 0),
+    (given) =>
+      [given.sent, given.in, given.shows, given.files].some((part) => Object.keys(part ?? {}).length > 0),
     'say what must be true at the end: sent, in, shows or files.',
   );
 
@@ -180,6 +185,11 @@ export function isKeyed(each: Step): each is KeyStep {
 
 export function isPointed(each: Step): each is PointedStep {
   return !isKeyed(each) && 'target' in each;
+}
+
+/** Why a person must look at the recipe before it is replayed. */
+export function doubtsIn(recipe: Recipe): string[] {
+  return [...allSteps(recipe), recipe.end].flatMap((part) => part.unconfirmed ?? []);
 }
 
 export function allSteps(recipe: Pick<Recipe, 'login' | 'steps'>): Step[] {

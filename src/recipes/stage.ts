@@ -46,6 +46,8 @@ export interface StageParts {
 /** What a row's steps are played on. The lookout only reads, and all that acts goes through the gate. */
 export class Stage {
   readonly parts: StageParts;
+  /** What the gate found under the pointer, if the last block was a click. */
+  clicked: Observation | undefined;
   #blocks = 0;
 
   constructor(parts: StageParts) {
@@ -63,8 +65,11 @@ export class Stage {
     const { gate, signal } = this.parts;
     let objection: string | undefined;
     let looks = 0;
+    let found: Observation | undefined;
+    this.clicked = undefined;
     const object = (seen: Observation): string | undefined => {
       looks++;
+      found = seen;
       return (objection = wanted && mismatch(seen, wanted));
     };
     const toolset = OTHER_TOOLS.includes(name) ? {} : { toolset_name: 'computer' };
@@ -76,7 +81,10 @@ export class Stage {
     if (stop) throw new Refusal(stop);
     if (objection) throw new (looks > 1 ? Halfway : Mismatch)(objection);
     const [result] = results as [ToolResult];
-    if (statuses[0] === 'ok') return result;
+    if (statuses[0] === 'ok') {
+      if (name === 'left_click') this.clicked = found;
+      return result;
+    }
     throw new Refusal({
       source: statuses[0] === 'denied' ? 'policy' : 'environment',
       reason: textOf(result),
@@ -88,10 +96,15 @@ export class Stage {
     await this.perform(name, input, wanted);
   }
 
+  /** As `act`, but it only tells if the gate objected to all of it. */
+  attempt(name: string, input: object, wanted?: Wanted): Promise<Try<void>> {
+    return this.act(name, input, wanted).then(() => unless(undefined), asMissing);
+  }
+
   /** As `act`, and again for as long as the gate objects to all of it, as it does while an application is slow. */
   async insist(name: string, input: object, wanted?: Wanted): Promise<void> {
-    const attempt = async (): Promise<Try<void>> => ({ found: await this.act(name, input, wanted) });
-    if ('missing' in (await attempt().catch(asMissing))) await this.until(attempt);
+    const attempt = (): Promise<Try<void>> => this.attempt(name, input, wanted);
+    if ('missing' in (await attempt())) await this.until(attempt);
   }
 
   /** Tries until something is found. Throws Mismatch with the last reason once the time is up. */

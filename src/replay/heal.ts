@@ -69,6 +69,8 @@ export class Healer {
         return undefined;
       });
       const instead = done?.map((each) => each.step);
+      // In place of a row's own option, link or file, the model can only have picked another.
+      if (step.do !== 'type' && !usesAll(instead ?? [], [step])) return undefined;
       const left = retargeted(later, step, instead?.at(-1));
       repaired = instead && repaired && [...repaired.slice(0, -broken.steps.length), ...instead, ...left];
       return left;
@@ -120,10 +122,15 @@ export class Healer {
     const trusted = recipe.steps.every(
       ({ unconfirmed }) => !unconfirmed || (options.confirmed && known.has(unconfirmed)),
     );
-    const used = ({ steps }: Bundle['recipe']): Set<string> => new Set(namesIn(JSON.stringify(steps)));
-    if (trusted && [...used(this.#bundle.recipe)].every((name) => used(recipe).has(name)))
-      this.#bundle = next;
+    if (trusted && usesAll(recipe.steps, this.#bundle.recipe.steps)) this.#bundle = next;
   }
+}
+
+/** Whether `steps` use every parameter that `others` do. */
+function usesAll(steps: readonly Step[], others: readonly Step[]): boolean {
+  const used = (some: readonly Step[]): string[] =>
+    namesIn(JSON.stringify(some, (key, value: unknown) => (key === 'in' ? undefined : value)));
+  return used(others).every((name) => used(steps).includes(name));
 }
 
 /** The steps that went on with the broken step's control go on with the one that the model used. */

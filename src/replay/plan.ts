@@ -10,7 +10,7 @@ import { stakesOf } from '../recipes/evidence.ts';
 import { readRecipe, type Bundle } from '../recipes/file.ts';
 import { nameOf, type Job } from '../recipes/listings.ts';
 import { fixedValues, readRows, type DataOptions, type Row } from '../recipes/rows.ts';
-import { allSteps, type Recipe } from '../recipes/schema.ts';
+import { doubtsIn, type Recipe } from '../recipes/schema.ts';
 import { namesIn } from '../recipes/template.ts';
 import type { DesktopOptions } from '../runtime/options.ts';
 import { numberLocale } from '../sandbox/locale.ts';
@@ -131,13 +131,11 @@ function reopened(recipe: Recipe, open: string[]): Recipe {
 }
 
 function requireConfirmed(file: string, recipe: Recipe): void {
-  const doubts = allSteps(recipe).flatMap(({ unconfirmed }) =>
-    unconfirmed ? [`- ${oneLine(unconfirmed, 300)}`] : [],
-  );
+  const doubts = doubtsIn(recipe).map((doubt) => `- ${oneLine(doubt, 300)}`);
   if (doubts.length === 0) return;
   throw new UsageError(
     [
-      `${file} has steps that wait to be confirmed:`,
+      `${file} has parts that wait to be confirmed:`,
       ...doubts,
       'Look at each, then delete its "unconfirmed" line or give --confirmed.',
     ].join('\n'),

@@ -1,10 +1,12 @@
 import { EnvironmentError } from '../errors.ts';
 import { readEntries } from '../journal/read.ts';
-import { awaitEnd, type Trail } from '../recipes/end.ts';
+import { awaitEnd, noteWords, type Trail } from '../recipes/end.ts';
+import { stretchesOf } from '../recipes/entering.ts';
 import { isHandedIn, LOGIN, mayHaveActed, sendsIn, stakesOf } from '../recipes/evidence.ts';
 import type { Bundle } from '../recipes/file.ts';
 import type { RowResult } from '../recipes/ledger.ts';
 import { isReady, play } from '../recipes/play.ts';
+import { readBack } from '../recipes/reading.ts';
 import type { Step } from '../recipes/schema.ts';
 import { Mismatch, Refusal, Stage } from '../recipes/stage.ts';
 import type { Values } from '../recipes/template.ts';
@@ -67,7 +69,7 @@ class RowPlay {
   readonly #values: Values;
   readonly #controls: RowControls;
   readonly #signal: AbortSignal;
-  readonly #trail: Trail = { runs: [], entries: [] };
+  readonly #trail: Trail = { runs: [], entries: [], words: new Set() };
   #run: Run | undefined;
   #at: Position = { name: 'At the start' };
 
@@ -156,17 +158,21 @@ class RowPlay {
   /** Returns the stage that the last step was played on. */
   async #steps(first: Stage): Promise<Stage> {
     const { mend } = this.#controls;
-    const all = this.#bundle.recipe.steps;
+    const { steps: all, end } = this.#bundle.recipe;
     let stage = first;
     let steps: readonly Step[] = all;
     for (let step = steps[0]; step; step = steps[0]) {
       try {
+        await noteWords(stage, steps, end, this.#trail);
         await this.#play(stage, step, `Step ${all.length - steps.length + 1}`);
         steps = steps.slice(1);
       } catch (error) {
         if (!mend || !(error instanceof Mismatch)) throw error;
         steps = await this.#mended(mend, steps, await this.#stop(error));
         stage = await this.#begin();
+        // The model's word that it typed the value is not enough.
+        if (step.do === 'type' && step.in?.page && step.readBack !== false && steps.length > 0)
+          for (const template of stretchesOf(step)) await readBack(stage, { template, values: this.#values });
       }
     }
     return stage;

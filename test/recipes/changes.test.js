@@ -19,10 +19,13 @@ beforeAll(async () => {
 afterAll(() => Promise.all([station?.close(), site?.close()]));
 
 /** Replays a new row on a version of the page. */
-async function replayOn(page, { answer, timeout = 30, values, on = replayer } = {}) {
+async function replayOn(page, { answer, timeout = 30, values, on = replayer, ...changes } = {}) {
   Object.assign(site, { page, answer, orders: [] });
   values ??= { name: `Customer ${++rows}`, code: `00${rows}` };
-  return { values, ...(await on.row(bundle, values, { timeout })) };
+  return {
+    values,
+    ...(await on.row({ ...bundle, recipe: { ...bundle.recipe, ...changes } }, values, { timeout })),
+  };
 }
 
 const gap = (height) => `<div style="height:${height}px"></div>`;
@@ -49,6 +52,9 @@ const SAME_CONTROLS = {
   ),
   'its fields are filled in already': form(
     (NAME + CODE).replaceAll('<input', '<input value="old text"') + SAVE,
+  ),
+  'its fields fill themselves when they get the focus': form(
+    (NAME + CODE).replaceAll('<input', `<input onfocus="value ||= 'old text'"`) + SAVE,
   ),
   'a script draws it late': `<main></main>${later(`document.querySelector('main').innerHTML = '${form()}'`)}`,
   'a veil covers it at first': `${form()}<div id="veil" style="position:fixed;inset:0;background:#fffc">Loading</div>${later('veil.remove()')}`,
@@ -194,6 +200,124 @@ test('a value that the field cuts short is not sent', async () => {
     { timeout: 1 },
   );
   expect([status, reason, site.orders]).toEqual(['failed', expect.stringContaining('did not take'), []]);
+});
+
+describe('an error is told from success in an answer with status 200', () => {
+  const saying = (words) => (request) =>
+    request.method === 'POST' ? `<h1>Orders</h1><p>${words}` : undefined;
+  const page = `<p>A name is required.${form()}`;
+  const values = { name: 'Trial and Error Ltd', code: '1' };
+  test.for([
+    ['that only fits the pattern', 'Order 1 not saved', {}, 'unknown'],
+    ['under a heading that success has too', 'That code is invalid.', { shows: ['Orders'] }, 'unknown'],
+    ['to a recipe that names no words', 'Errore: codice sconosciuto', { shows: undefined }, 'unknown'],
+    [
+      'with the words of the form and of the row',
+      'A name is required.<p>Trial and Error Ltd',
+      { shows: undefined },
+      'done',
+    ],
+    ['with words that the recipe knows', '0 errors', { shows: undefined, despite: ['0 errors'] }, 'done'],
+    ['that tells success', 'Order 1 saved<p>Report an error', {}, 'done'],
+  ])('%s: "%s"', async ([, words, more, status]) => {
+    const outcome = await replayOn(page, {
+      answer: saying(words),
+      values,
+      end: { ...bundle.recipe.end, ...more },
+    });
+    expect(outcome.status, outcome.reason).toBe(status);
+    if (status !== 'done') expect(outcome.reason).toContain(`The page says ${JSON.stringify(words)}`);
+  });
+});
+
+describe('what is typed is read back from', () => {
+  const steps = (role, text) => [
+    { do: 'left_click', target: { role, name: 'It', offset: [12, 10] } },
+    { do: 'type', text, in: { page: `${site.url}/` } },
+    ...(text.endsWith('\n') ? [] : [{ do: 'left_click', target: { role: 'push button', name: 'Save' } }]),
+  ];
+  const input = (more) => `<input name="it" aria-label="It" ${more}>`;
+  const OPTIONS = '<option>France<option>Nigeria<option>Italy';
+  test.for([
+    ['a field for numbers', input('type="number" step="any"'), 'spin button', '{{it}}', '12.5', 'A7'],
+    [
+      'a field with suggestions',
+      input('role="combobox" maxlength="4"'),
+      'combo box',
+      '{{it}}',
+      'Rome',
+      'Milano',
+    ],
+    ['a field that Enter sends', input('maxlength="4"'), 'entry', '{{it}}\n', 'Rome', 'Milano'],
+    [
+      'a field that Tab leads to',
+      `<input aria-label="It"><input name="it" maxlength="4">`,
+      'entry',
+      '\t{{it}}',
+      'Rome',
+      'Milano',
+    ],
+    [
+      'a text area with no name',
+      `<input aria-label="It"><textarea name="it" maxlength="4"></textarea>`,
+      'entry',
+      '\t{{it}}',
+      'Rome',
+      'Milano',
+    ],
+    [
+      'an open list',
+      `<select name="it" aria-label="It">${OPTIONS}</select>`,
+      'combo box',
+      '{{it}}\n\t\n',
+      'Italy',
+      'Niger',
+    ],
+  ])('%s', async ([, control, role, text, good, bad]) => {
+    const replayed = (it, timeout) =>
+      replayOn(form(control + SAVE), { steps: steps(role, text), values: { it }, timeout });
+    expect([(await replayed(good)).reason, site.orders]).toEqual([undefined, [{ it: good }]]);
+    expect([(await replayed(bad, 2)).reason, site.orders]).toEqual([
+      expect.stringContaining('did not take'),
+      [],
+    ]);
+  });
+
+  test('a date', async () => {
+    const page = form(`<input aria-label="It"><input name="it" type="date">${SAVE}`);
+    const replayed = (it, timeout) =>
+      replayOn(page, { steps: steps('entry', '\t{{it}}'), values: { it }, timeout });
+    expect([(await replayed('03/03/2027')).reason, site.orders]).toEqual([undefined, [{ it: '2027-03-03' }]]);
+    expect([(await replayed('45/45/2027', 2)).reason, site.orders]).toEqual([
+      expect.stringContaining('did not take'),
+      [],
+    ]);
+  });
+
+  test('nothing on a canvas, which stops the row unless the step says to go on', async () => {
+    const page = form(`<input aria-label="It"><canvas tabindex="0"></canvas>${SAVE}`);
+    const [click, type, save] = steps('entry', '\t{{code}}');
+    const { reason } = await replayOn(page, { steps: [click, type, save], timeout: 1 });
+    expect([reason, site.orders]).toEqual([expect.stringContaining('does not tell what it holds'), []]);
+    expect((await replayOn(page, { steps: [click, { ...type, readBack: false }, save] })).status).toBe(
+      'done',
+    );
+  });
+});
+
+test('text that replaces what a text area holds leaves none of it', async () => {
+  const target = { role: 'entry', name: 'It', field: 'document' };
+  const steps = [
+    { do: 'type', text: '{{it}}', replace: true, target, in: { page: `${site.url}/` } },
+    bundle.recipe.steps.at(-1),
+  ];
+  for (const it of ['new', '']) {
+    await replayOn(form(`<textarea name="it" aria-label="It">a draft</textarea>${SAVE}`), {
+      steps,
+      values: { it },
+    });
+    expect(site.orders).toEqual([{ it }]);
+  }
 });
 
 test('a placeholder in a cell is typed as it stands', async () => {

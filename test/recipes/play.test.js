@@ -17,7 +17,7 @@ async function enter(value, { held = value, role = 'entry', silent = [], silentR
     application: 'browser',
     url: PAGE,
     control: { role, name: 'Value' },
-    field: { kind: field, value: typed && held },
+    field: field && { kind: field, value: typed && held },
   });
   const gate = {
     async batch([{ input }], { objection }) {
@@ -32,13 +32,19 @@ async function enter(value, { held = value, role = 'entry', silent = [], silentR
   const lookout = {
     observe: async () => (typed && silentReadings-- > 0 ? SILENT : seen()),
     controls: async () => [{ bounds: {} }],
-    form: async () => [],
+    form: async () => [{ label: 'Value', value: held }],
     rested: async () => {},
     loading: () => false,
   };
   const timeoutMs = silent.length > 0 ? 10_000 : 0;
   const stage = new Stage({ gate, lookout, timeoutMs, signal: new AbortController().signal });
-  const step = { do: 'type', text: '{{value}}', target: { role, name: 'Value', field }, in: { page: PAGE } };
+  const step = {
+    do: 'type',
+    text: '{{value}}',
+    replace: true,
+    target: { role, name: 'Value', field },
+    in: { page: PAGE },
+  };
   const fault = await play(stage, step, { params: {}, values: { value } }).catch(({ message }) => message);
   return { typed, fault };
 }
@@ -59,6 +65,13 @@ test.for([
   ['entry', '12.50', '1250'],
   ['entry', '12.00', '1,200.00'],
   ['entry', '-5', '5'],
+  ['entry', '1250', '12.50'],
+  ['entry', '12', '0.12'],
+  ['entry', '5', '50'],
+  ['entry', '5', '15'],
+  ['entry', '5', '5,000'],
+  ['entry', 'Ann', 'Anna'],
+  ['entry', 'a@b.it', 'ab.it'],
   ['combo box', 'Niger', 'Nigeria'],
   ['combo box', '1', '10'],
 ])('the %s that makes %s into %s has not taken it', async ([role, value, held]) => {
@@ -71,6 +84,12 @@ test.for([
   ['entry', '-5', '−5'],
   ['entry', '01.02.2027', '01/02/2027'],
   ['entry', '5551234', '555-1234'],
+  ['entry', '5551234', '+39 555 1234'],
+  ['entry', '12', '$12.00'],
+  ['entry', '0', '0.00'],
+  ['entry', '010227', '01.02.27'],
+  ['entry', '1/2/2027', '01/02/2027'],
+  ['entry', '𠮷田 🙂', '𠮷田 🙂'],
   ['combo box', 'de', 'DE (Germany)'],
 ])('the %s that makes %s into %s has taken it', async ([role, value, held]) => {
   expect((await enter(value, { role, held })).fault).toBeUndefined();

@@ -127,9 +127,12 @@ test('an option in a list is a parameter, and a form that is sent with GET count
     await act(click(...(await at('push button', 'Save'))));
   });
   expect(recipe.end.sent).toEqual([`GET ${site.url}/find?*`]);
-  const summary = await replayRows(file, [{ name: 'Brown', country: 'United Kingdom' }], {
-    desktop: accessTo(site),
-  });
+  const rows = [{ name: 'Brown', country: 'United Kingdom' }];
+  // The site answers with its form again, as it might with an error.
+  await expect(replayRows(file, rows, { desktop: accessTo(site) })).rejects.toThrow(
+    'an error page could pass',
+  );
+  const summary = await replayRows(file, rows, { desktop: accessTo(site), confirmed: true });
   expect(statusesOf(summary)).toEqual(['done']);
   expect(site.requests.findLast(({ path }) => path.startsWith('/find')).path).toBe(
     '/find?name=Brown&country=United+Kingdom',
@@ -252,7 +255,7 @@ test('--heal has the model do the broken step once, and proposes a new version b
   const summary = await replayRows(
     file,
     ROWS,
-    { desktop, heal: {}, timeout: 2 },
+    { desktop, heal: {}, timeout: 2, job: 'same' },
     { clientOptions: model.clientOptions },
   );
   expect([statusesOf(summary), site.orders, model.requests.length]).toEqual([['done', 'done'], ROWS, 2]);
@@ -264,4 +267,30 @@ test('--heal has the model do the broken step once, and proposes a new version b
   expect(readEntries(last.parent)[0]).toMatchObject({ surface: 'run', policyVersion: last.policyVersion });
 
   expect(statusesOf(await replayRows(summary.proposed[0], [PARAMS], { desktop }))).toEqual(['done']);
+});
+
+test.for([
+  [
+    'typed another value',
+    (steps) => [{ ...steps[1], target: { ...steps[1].target, name: 'Gone' } }],
+    [type('Other')],
+  ],
+  [
+    'picked something else',
+    (steps) => [{ ...steps[0], target: { role: 'link', name: '{{name}}' } }],
+    [click(600, 600)],
+  ],
+])('a row is not sent when the model that was to heal it has %s', async ([, broken, blocks]) => {
+  const site = await siteWith(form(NAME.replace('<input', '<input autofocus') + CODE + SAVE));
+  const { recipe } = await recordForm(site);
+  const steps = [...broken(recipe.steps), recipe.steps.at(-1)];
+  const file = join(folder({ 'job.yaml': JSON.stringify({ ...recipe, steps }) }), 'job.yaml');
+  const { clientOptions, requests } = await startModel([blocks, 'Done.']);
+  const { rows } = await replayRows(
+    file,
+    [ROWS[0]],
+    { desktop: accessTo(site), heal: {}, timeout: 2 },
+    { clientOptions },
+  );
+  expect([rows[0].status, site.orders, requests.length]).toEqual(['failed', [], 2]);
 });

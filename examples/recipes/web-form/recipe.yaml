@@ -37,6 +37,7 @@ steps:
 
   - do: type
     text: '{{note}}'
+    replace: true
     target: { role: entry, name: Note, field: document }
     in: *form
 

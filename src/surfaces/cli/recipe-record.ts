@@ -1,6 +1,6 @@
 import { counted } from '../../journal/amounts.ts';
 import { record } from '../../recipes/record.ts';
-import { allSteps } from '../../recipes/schema.ts';
+import { allSteps, doubtsIn } from '../../recipes/schema.ts';
 import { plain } from '../../text.ts';
 
 export async function recordRun(
@@ -10,7 +10,7 @@ export async function recordRun(
   const recipe = await record(run, { out, params: param, expect });
   const { sent = [], in: place, shows = [], files = [] } = recipe.end;
   const steps = allSteps(recipe);
-  const doubts = steps.flatMap(({ unconfirmed }) => (unconfirmed ? [`  ${unconfirmed}`] : []));
+  const doubts = doubtsIn(recipe).map((doubt) => `  ${doubt}`);
   const numbers = Object.entries(recipe.params).flatMap(([name, { number }]) => (number ? [name] : []));
   const said = [
     `Wrote ${out}: ${counted(steps.length, 'step')}, ${counted(Object.keys(recipe.params).length, 'parameter')}.`,
@@ -19,11 +19,6 @@ export async function recordRun(
     ...(place?.page ? [`  the page is ${place.page}`] : []),
     ...shows.map((words) => `  the page shows "${words}"`),
     ...files.map((file) => `  ${file} is changed and saved`),
-    ...(sent.length > 0 && shows.length === 0
-      ? [
-          'Nothing on the page tells success. If this site shows its errors with status 200, add "shows" under "end".',
-        ]
-      : []),
     ...(numbers.length > 0 ? [`Typed into Calc as numbers, not as text: ${numbers.join(', ')}.`] : []),
     ...(doubts.length > 0
       ? ['Replay waits until you confirm these, by deleting their "unconfirmed" lines:', ...doubts]

@@ -36,7 +36,7 @@ export function recipeCommands(program: Command): void {
     .option('--flatten', 'type a space for a tab or line break that a field cannot take')
     .option('--parallel <n>', 'this many desktops at once', wholeNumber)
     .option('--timeout <seconds>', 'how long to wait for a target, or for the end (default: 10)', wholeNumber)
-    .option('--confirmed', 'run the steps that are marked as unconfirmed')
+    .option('--confirmed', 'go on past what is marked as unconfirmed')
     .optionsGroup('Ledger:')
     .option('--key <column>', 'the column that tells an edited row from a new one')
     .addOption(
