@@ -13,7 +13,7 @@ function settings(): Settings {
     'Office.Common/Misc': off('FirstRun', 'ShowTipOfTheDay', 'UseLocking', 'UseDocumentOOoLockFile', 'UseOpenCL'),
     'Setup/Office': { ooSetupInstCompleted: true },
     'Setup/Product': { ooSetupLastVersion: '99.0', LastTimeDonateShown: 2 ** 40, LastTimeGetInvolvedShown: 2 ** 40 },
-    'Office.UI.Infobar/Enabled': off('Donate', 'GetInvolved', 'WhatsNew', 'HyphenationMissing'),
+    'Office.UI.Infobar/Enabled': off('Donate', 'GetInvolved', 'WhatsNew', 'HyphenationMissing', 'MacrosDisabled'),
     'Setup/L10N': { ooSetupSystemLocale: numberLocale() },
     'Office.Common/Save/Document': off('WarnAlienFormat', 'CreateBackup'),
     'Office.Recovery/AutoSave': off('Enabled'),
