@@ -1,5 +1,5 @@
 // What the observer adds to an action and to a picture, on screens full of text. Each sample of `masks`
-// follows a change: a key typed, or a scroll that brings a screen of new text.
+// follows a change: a key typed, a scroll that brings a screen of new text, or the focus moved.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -84,6 +84,8 @@ export default async function (report, { quick }) {
         await desktop.settle('input', signal);
       });
       figure('Type 1,000 characters, observed', typing, 1000);
+      // Moving the focus changes a page's styles, after which Chromium describes all of it again.
+      figure('Masks after Tab', await sample(() => key('Tab'), masks), 20);
       await key('Escape');
     }
   } finally {

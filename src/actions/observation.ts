@@ -75,4 +75,6 @@ export interface Mask {
   label: string;
   /** Nothing was found here: the area is covered because its application did not answer in time. */
   unread?: boolean;
+  /** The text has just gone, so its place is unknown. A later frame may need no such mask. */
+  fleeting?: boolean;
 }

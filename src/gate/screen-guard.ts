@@ -12,6 +12,9 @@ import { Turns } from './waiting.ts';
 const ATTEMPTS = 3;
 /** Chromium reports where moving text is up to this long after painting it, and nothing signals that it has. */
 const REPORT_LAG_MS = 100;
+/** How often, and how long, to wait for text that a page has just dropped to leave the screen too. */
+const FLEETING_WAITS = 3;
+const FLEETING_MS = 150;
 /** Chromium goes on showing a page for up to half of this after the next one has taken its place. */
 const PAINT_LAG_MS = 1000;
 
@@ -44,7 +47,6 @@ export function sensitiveIn({
 /** The only source of pictures. Each has its secrets and card numbers painted over. */
 export class ScreenGuard {
   readonly #parts: GateParts;
-
   readonly #find: (text: string) => Span[];
   #last: Guarded | undefined;
   /** The findings of the last picture. Those that no search reports any more have a time at which they lapse. */
@@ -81,12 +83,16 @@ export class ScreenGuard {
     if (this.#last && this.#last.frame.version === (await desktop.version())) return this.#last;
     const known = this.#last?.masks ?? [];
     const searches: Mask[][] = [];
-    for (;;) {
+    for (let waits = 0; ;) {
       const before = searches.at(-1);
       const frame = await desktop.frame();
       // Masks seldom change, so the picture is encoded with the last ones once the search is on its way.
       setImmediate(() => void encode({ frame, masks: before ?? known }).catch(() => {}));
       const masks = await observer.masks(this.#find, signal, frame);
+      if (masks.some(({ fleeting }) => fleeting) && waits++ < FLEETING_WAITS) {
+        await sleep(FLEETING_MS, undefined, { signal });
+        continue;
+      }
       const found = masks.filter(({ unread }) => !unread);
       const fits =
         isDeepStrictEqual(masks, before) ||
@@ -95,7 +101,8 @@ export class ScreenGuard {
       if (fits) {
         const guarded = { frame, masks: [...masks, ...this.#stillPainted(frame, found)] };
         // With nothing drawn, a busy application can answer next time, and a finding can lapse.
-        this.#last = found.length === guarded.masks.length ? guarded : undefined;
+        const lasting = found.length === guarded.masks.length && !found.some(({ fleeting }) => fleeting);
+        this.#last = lasting ? guarded : undefined;
         return guarded;
       }
       if (searches.push(masks) === ATTEMPTS) return { frame, masks: swept(searches.flat(), desktop.size) };

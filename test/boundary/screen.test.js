@@ -89,6 +89,19 @@ describe('by default', () => {
     for (const result of results) expect(pixelsIn(await pixelsOf(result), INK).length).toBe(0);
   });
 
+  test('masks a number that comes and goes faster than it can be read', async () => {
+    await desk.show(
+      `<b id=p style="color:${INK}"></b>` +
+        `<script>let on; setInterval(() => (p.textContent = (on = !on) ? '${CARD}' : ''), 25)</script>`,
+    );
+    const results = [];
+    for (let shot = 0; shot < 8; shot++)
+      results.push((await desk.act(member('wait', { duration: 0.01 }), screenshot()))[1]);
+    await desk.act(key('ctrl+w'));
+
+    for (const result of results) expect(pixelsIn(await pixelsOf(result), INK).length).toBe(0);
+  });
+
   test('masks a card number in the text editor', async () => {
     const results = await desk.act(
       open('cards.txt'),

@@ -28,10 +28,11 @@ export function text(paragraphs) {
   return openDocument('text', 'text', body.join(''));
 }
 
-/** A row that starts with `Hidden` is hidden. */
-export function sheet(rows) {
+/** A row that starts with `Hidden` is hidden. A number's cell is merged with others if `span` says so. */
+export function sheet(rows, span = [1, 1]) {
+  const merged = `table:number-columns-spanned="${span[0]}" table:number-rows-spanned="${span[1]}"`;
   const cell = (value) =>
-    `<table:table-cell table:style-name="${NUMBER.test(value) ? 'secret' : 'plain'}" office:value-type="string"><text:p>${value}</text:p></table:table-cell>`;
+    `<table:table-cell table:style-name="${NUMBER.test(value) ? 'secret' : 'plain'}" ${NUMBER.test(value) && span.some((count) => count > 1) ? merged : ''} office:value-type="string"><text:p>${value}</text:p></table:table-cell>`;
   const body = rows.map(
     (row) =>
       `<table:table-row table:visibility="${row[0] === 'Hidden' ? 'collapse' : 'visible'}">${row.map(cell).join('')}</table:table-row>`,

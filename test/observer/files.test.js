@@ -201,6 +201,26 @@ describe('the file manager', () => {
       await rig.keys('ctrl+2');
     },
   );
+
+  test('a search from the icon view shows a list, in which a name from a folder below is covered', async () => {
+    await rig.open('.');
+    await rig.keys('ctrl+1', 'ctrl+f');
+    await rig.type('5559');
+    await rig.keys('ctrl+3');
+    await expect.poll(async () => coveredArea(await rig.masks())).toBeGreaterThan(1000);
+    expect(coveredArea(await rig.masks())).toBeLessThan(50_000);
+    await rig.keys('Escape', 'ctrl+2');
+  });
+
+  test('the half of a split icon view that is not in use stays covered', async () => {
+    await rig.open('tabs');
+    await rig.keys('ctrl+1', 'F3');
+    await rig.focus();
+    await rig.keys('alt+Up');
+    await expect.poll(rig.title).toContain('workspace');
+    expect(coveredArea(await rig.masks())).toBeGreaterThan(300_000);
+    await rig.keys('F3', 'ctrl+2');
+  });
 });
 
 test('an application that hangs costs a bounded wait, is covered whole, and holds up no other', async () => {

@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { contains } from '../../src/actions/geometry.ts';
+import { Accessible } from '../../src/desktop/accessibility/accessible.ts';
 import { pdf, sheet, text } from './documents.js';
 import {
   CARD,
@@ -10,6 +11,7 @@ import {
   secretPixels,
   signal,
   startRig,
+  tintedPixels,
 } from './rig.js';
 
 const filler = (count) => Array.from({ length: count }, (_, n) => `Paragraph ${n}`);
@@ -27,6 +29,10 @@ beforeAll(async () => {
     'book.fods': sheet([['Name', 'Card'], ['Ann', CARD], ...rows(200), ['Last', CARD]]),
     'frozen.fods': sheet([['Name', CARD], ...rows(200), ['Last', CARD]]),
     'filtered.fods': sheet([['Name', 'Card'], ...Array(20_000).fill(['Hidden', CARD]), ['Ann', CARD]]),
+    'long.pdf': pdf([...filler(5), CARD, ...filler(240), CARD, ...filler(4)]),
+    'spill.fods': sheet([[`${'word '.repeat(40)}${CARD} ${'word '.repeat(40)}`], ['Plain']]),
+    'full.fods': sheet(rows(60).map((row) => Array(8).fill(row).flat())),
+    'merged.fods': sheet([['Name', 'Card', CARD], ...rows(100)], [3, 60]),
     'bill.pdf': pdf([CARD, ...filler(250), CARD]),
   });
 });
@@ -145,6 +151,46 @@ describe('Calc', () => {
     await expectCovered();
   });
 
+  test('text is covered that spills into the view from many columns away', async () => {
+    await rig.open('spill.fods');
+    await rig.keys('ctrl+shift+F5');
+    await rig.type('X9\n');
+    await rig.keys('Left');
+    await expectCovered();
+  });
+
+  test('a merged cell is covered when its first row is out of view', async () => {
+    await rig.open('merged.fods');
+    await rig.scroll({ x: 900, y: 500 }, 13);
+    await expectCovered();
+  });
+
+  test('after a key, only the rows that look different are read again', async () => {
+    await rig.open('full.fods');
+    await rig.keys('ctrl+Home', 'Down', 'Down');
+    const cellsRead = async () => {
+      const asked = vi.spyOn(Accessible.prototype, 'call');
+      await rig.masks(await rig.machine.desktop.frame());
+      const count = asked.mock.calls.filter(([method]) => method === 'Text.GetText').length;
+      asked.mockRestore();
+      return count;
+    };
+    expect(await cellsRead()).toBeGreaterThan(400);
+    await expect.poll(cellsRead).toBeLessThan(40);
+    await rig.type('x');
+    expect(await cellsRead()).toBeLessThan(100);
+    await rig.keys('Escape');
+
+    // A formula changes a row far from the cursor, with no event.
+    await rig.keys('ctrl+shift+F5');
+    await rig.type('B20\n');
+    await rig.type('=A3\n');
+    await rig.keys('ctrl+Home', 'Down', 'Down');
+    await expect.poll(cellsRead).toBeLessThan(40);
+    await rig.type(`${CARD}\n`);
+    expect((await rig.look()).masks).toHaveLength(2);
+  });
+
   test('rows that are hidden are passed over', async () => {
     await rig.open('filtered.fods');
     await rig.keys('ctrl+Home');
@@ -166,4 +212,16 @@ test('a number in a PDF is covered, on the first page and on the last', async ()
   await expectCovered();
   await rig.keys('ctrl+End');
   await expectCovered();
+});
+
+test("Evince's thumbnail of a page with a number is covered, and no other", async () => {
+  await rig.open('long.pdf');
+  await rig.keys('F9');
+  for (const keys of ['ctrl+Home', 'ctrl+End']) {
+    await rig.keys(keys);
+    await expect.poll(async () => tintedPixels((await rig.look()).bare)).toBeGreaterThan(10);
+    const { masked, masks } = await rig.look();
+    expect(tintedPixels(masked)).toBe(0);
+    expect(coveredArea(masks)).toBeLessThan(10_000);
+  }
 });

@@ -1,7 +1,18 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { HIDDEN as HIDDEN_VALUE } from '../../src/actions/observation.ts';
 import { startSite } from '../support/sites.js';
 import { pdf, SECRET } from './documents.js';
-import { CARD, compare, coveredArea, OTHER_CARD, signal, startRig } from './rig.js';
+import {
+  CARD,
+  compare,
+  coveredArea,
+  OTHER_CARD,
+  plainPixels,
+  secretPixels,
+  signal,
+  startRig,
+  tintedPixels,
+} from './rig.js';
 import { browsing, MARK, STYLE } from './browsing.js';
 
 /** Only a reading of the DOM can find it. */
@@ -12,6 +23,7 @@ beforeAll(async () => {
   rig = await startRig({
     'start/page.html': `<!doctype html><title>Saved page</title>${STYLE}${HIDDEN}`,
     'bill.pdf': pdf([CARD]),
+    'long.pdf': pdf(['One', 'Two', 'Three', 'Four', CARD, 'Six']),
   });
 });
 afterAll(() => rig?.close());
@@ -94,21 +106,46 @@ describe('masks', () => {
     await expectCovered();
   });
 
-  test("cover the browser's complaint about an e-mail field, which quotes it", async () => {
+  const closed = (html) =>
+    `<div id=host></div><script>const root = host.attachShadow({ mode: 'closed' }); root.innerHTML = '${html}'; field = root.firstChild</script>`;
+  test.each([
+    ['an e-mail field, which quotes it', (card) => `<input type=email id=field value="${card}">`],
+    [
+      "a pattern, which has the field's title",
+      (card) => `<input id=field pattern=x value=y title="Not ${card}">`,
+    ],
+    [
+      "a field in a closed shadow root, in the page's words",
+      (card) => `${closed('<select></select>')}<script>field.setCustomValidity('Not ${card}')</script>`,
+    ],
+    [
+      'a custom element',
+      (card) => `<x-field id=own tabindex=0>Card</x-field><script>
+        customElements.define('x-field', class extends HTMLElement { static formAssociated = true; });
+        field = own.attachInternals(); field.setValidity({ customError: true }, 'Not ${card}')</script>`,
+    ],
+  ])("cover the browser's complaint about %s", async (_, form) => {
     const below = ({ y }) => y > 125 && y < 700;
     const pictures = [];
     for (const card of [CARD, OTHER_CARD]) {
       await show(
-        `<input type=email id=field value="${card}"><script>setInterval(() => field.matches(':focus') || field.reportValidity(), 300)</script>`,
+        `${form(card)}<script>setInterval(() => document.body.matches(':focus-within') || field.reportValidity(), 300)</script>`,
       );
       let picture;
-      const words = async () => (picture = await rig.look()).bare.where((r) => r < 90).filter(below).length;
-      await expect.poll(words).toBeGreaterThan(300);
+      const words = async () =>
+        (picture = await rig.look({ restless: true })).bare.where((r) => r < 90).filter(below).length;
+      await expect.poll(words).toBeGreaterThan(150);
       pictures.push(picture);
     }
     const { changed, leaked } = compare(...pictures, below);
     expect(changed).toBeGreaterThan(100);
     expect(leaked).toBe(0);
+  });
+
+  test('leave a complaint that holds nothing to hide', async () => {
+    await show(`<input required id=field><script>field.reportValidity()</script>`);
+    await expect.poll(async () => (await rig.focus()).field?.kind).toBe('line');
+    expect(await rig.masks()).toEqual([]);
   });
 
   test('cover both pages of a split view', async () => {
@@ -154,6 +191,33 @@ describe('masks', () => {
     await rig.keys('Escape');
   });
 
+  test.each([
+    ['the page', false],
+    ["another site's frame", true],
+  ])('cover what screen readers are not told of, and appears while %s waits', async (_, framed) => {
+    const body = `${STYLE}${HIDDEN}<p class=plain>Please wait</p><input class=plain value=Ann><p id=late aria-hidden=true class=secret>&nbsp;</p>
+      <a class=mark href=/never onclick="late.textContent = '${OTHER_CARD}'">Next</a>`;
+    const routes = { '/never': () => {} };
+    const site = framed
+      ? await startSite({ '/': body, ...routes }, { name: '127.0.0.1' })
+      : await show(body, routes);
+    if (framed) await show(`<p>Outside</p><iframe width=600 height=400 src="${site.url}"></iframe>`);
+    const at = await rig.spot(MARK);
+    await expectCovered();
+    const before = secretPixels((await rig.look()).bare);
+    await rig.machine.desktop.perform({ kind: 'click', button: 'left', count: 1, at, hold: [] }, signal);
+    await expect.poll(() => site.requests.map(({ url }) => url)).toContain('/never');
+
+    let picture;
+    await expect
+      .poll(async () => secretPixels((picture = await rig.look({ restless: true })).bare))
+      .toBeGreaterThan(before + 100);
+    await rig.keys('Escape');
+    expect(secretPixels(picture.masked)).toBe(0);
+    expect(plainPixels(picture.masked)).toBe(plainPixels(picture.bare));
+    expect(coveredArea(picture.masks)).toBeLessThan(60_000);
+  });
+
   test('follow a change in the address bar after it has long looked the same', async () => {
     await show(
       `<script>onkeydown = () => history.replaceState(0, '', '/?card=${CARD.replaceAll(' ', '-')}')</script>`,
@@ -171,6 +235,42 @@ describe('masks', () => {
     await rig.settle();
     await expectCovered();
     expect(coveredArea(await rig.masks())).toBeLessThan(100_000);
+  });
+
+  test("cover the PDF viewer's thumbnail of a page with a number, and no other", async () => {
+    await rig.keys('ctrl+l');
+    await rig.type('file:///workspace/long.pdf\n');
+    await expect.poll(rig.title).toContain('long.pdf');
+    await expect.poll(async () => tintedPixels((await rig.look()).bare)).toBeGreaterThan(10);
+    const { masked, masks } = await rig.look();
+    expect(tintedPixels(masked)).toBe(0);
+    expect(masks).toHaveLength(1);
+    expect(coveredArea(masks)).toBeLessThan(40_000);
+  });
+});
+
+describe('a field with autocomplete="one-time-code"', () => {
+  const CODE = 'autocomplete="section-a One-Time-Code"';
+
+  test('is a credential at the focus, in a closed shadow root and in frames too', async () => {
+    const other = await startSite({ '/': `<input ${CODE}><input>` }, { name: '127.0.0.1' });
+    await show(`<input class=mark ${CODE}><input><div><template shadowrootmode=closed><input ${CODE}></template></div>
+      <iframe srcdoc='<input ${CODE}>'></iframe><iframe src="${other.url}"></iframe>`);
+    await rig.click(await rig.spot(MARK));
+    for (const kind of ['credential', 'line', 'credential', 'credential', 'credential', 'line']) {
+      expect((await rig.focus()).field.kind).toBe(kind);
+      await rig.keys('Tab');
+    }
+  });
+
+  test('keeps its value out of an observation and a form', async () => {
+    await show(
+      `<form><input aria-label=Name value=Ann><input aria-label=Digits class=mark ${CODE} value=481516></form>`,
+    );
+    const at = await rig.spot(MARK);
+    expect((await rig.at(at)).field).toEqual({ kind: 'credential' });
+    const values = await rig.observer.form(at, signal);
+    expect(values.map(({ value }) => value)).toEqual(['Ann', HIDDEN_VALUE]);
   });
 });
 

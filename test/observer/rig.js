@@ -50,12 +50,13 @@ export async function startRig(files = {}) {
     focus: () => observer.observe('focus', signal),
     masks: (frame) => observer.masks(findCardNumbers, signal, frame),
 
-    /** One frame's pixels, bare and masked. Like the gate, it tries again if the screen changed meanwhile. */
-    async look() {
+    /** One frame's pixels, bare and masked. Like the gate, it tries again if the screen changed meanwhile, unless it never rests. */
+    async look({ restless = false } = {}) {
       for (;;) {
         const frame = await desktop.frame();
         const masks = await rig.masks(frame);
-        if ((await desktop.version()) !== frame.version) continue;
+        if (masks.some(({ fleeting }) => fleeting)) continue;
+        if (!restless && (await desktop.version()) !== frame.version) continue;
         return {
           masks,
           bare: await pixelsOf(frame, desktop.size, []),
@@ -102,6 +103,8 @@ async function pixelsOf(frame, size, masks) {
 // The tests draw what must be hidden in magenta, and what must stay in green. No application uses either.
 export const secretPixels = (pixels) =>
   pixels.where((r, g, b) => r > 200 && b > 200 && g < 130 && Math.abs(r - b) < 6).length;
+/** In a thumbnail, letters are too small to reach their full colour. */
+export const tintedPixels = (pixels) => pixels.where((r, g, b) => r > 240 && b === r && r - g > 30).length;
 export const plainPixels = (pixels) => pixels.where((r, g, b) => g >= 200 && r < 130 && r === b).length;
 
 /**

@@ -117,6 +117,16 @@ export class Accessible {
     return this.#handles(await this.#ask('children', () => this.call<Reference[]>('Accessible.GetChildren')));
   }
 
+  child(index: number): Promise<Accessible | undefined> {
+    return this.follow('Accessible.GetChildAtIndex', 'i', index);
+  }
+
+  /** Its place among its parent's children. */
+  async index(): Promise<number | undefined> {
+    const index = await this.call<number>('Accessible.GetIndexInParent');
+    return index === -1 ? undefined : index;
+  }
+
   async parent(): Promise<Accessible | undefined> {
     return this.#handle(await this.#ask('parent', () => this.property<Reference>('Accessible', 'Parent')));
   }
@@ -160,6 +170,8 @@ export class Accessible {
   /** The descendants in a state and of one of some roles, searched by the application. It hangs Calc. */
   async search({ state, roles = [], limit = 0 }: Query): Promise<Accessible[]> {
     const numbers = roles.map((role) => ROLES.indexOf(role));
+    // An empty set of roles matches every object.
+    if (numbers.length > 0 && numbers.every((number) => number < 0)) return [];
     const states = [bitSet(state ? [STATES[state]] : [], 2), MATCH.all];
     const kinds = [bitSet(numbers, 5), numbers.length > 0 ? MATCH.any : MATCH.all];
     const rule = [...states, [], MATCH.all, ...kinds, [], MATCH.all, false];

@@ -5,12 +5,11 @@ import { inState, those, withRole, type Accessible } from './accessible.ts';
 import { chromiumPassages } from './chromium-text.ts';
 import { addressOf } from './page.ts';
 import type { Passage } from './passages.ts';
+import { sighting, type Sighting } from './pixels.ts';
 import { without } from './rects.ts';
 import type { Scene } from './scene.ts';
 import { pageOf } from './targets.ts';
 
-/** The tree can follow the paint. Bars that have looked the same for this long are told of in full. */
-const STEADY_MS = 200;
 const WORDLESS = new Set(['panel', 'tool bar', 'page tab list', 'separator']);
 
 export interface BarsReading {
@@ -19,13 +18,9 @@ export interface BarsReading {
   pages: { root: Accessible; area: Rect; url?: string }[];
 }
 
-interface Memory {
+interface Memory extends Sighting {
   reading: BarsReading;
   bounds: Rect;
-  frame: Frame;
-  /** When the bars were first seen as in that frame, and whether they were read long enough after that. */
-  since: number;
-  steady: boolean;
 }
 
 /** Reads a window of Chromium's without walking into its page: the tabs, the address bar, bubbles and dialogs. */
@@ -40,12 +35,11 @@ export class Bars {
     const same = memory && (await isUnchanged(memory, bounds, frame));
     if (same && memory.steady) return memory.reading;
 
-    const now = performance.now();
-    const since = same ? memory.since : now;
+    const seen = sighting(frame, same ? memory : undefined);
     const reading = await readBars(scene);
     // Each memory holds a screen's pixels.
     if (this.#memories.size >= 4 && !memory) this.#memories.clear();
-    this.#memories.set(id, { reading, bounds, frame, since, steady: now - since >= STEADY_MS });
+    this.#memories.set(id, { reading, bounds, ...seen });
     return reading;
   }
 }

@@ -1,5 +1,6 @@
 import { intersection, type Rect } from '../../actions/geometry.ts';
 import { withRole, type Accessible } from './accessible.ts';
+import { bubbleAround } from './complaint.ts';
 import { LABEL_REACH } from './controls.ts';
 import { chosenIn } from './forms.ts';
 import { framesOf } from './page.ts';
@@ -74,11 +75,22 @@ async function pieceOf(
   if (BOXES.has(role) && children === 0) {
     return { piece: { text: await node.live.name(), locate: () => aroundBox(node) }, flows: false };
   }
+  if (role === 'notification' && children === 0 && !(await node.attributes()).has('tag')) {
+    const text = await node.live.name();
+    return { piece: { text, locate: () => aroundComplaint(node, text) }, flows: false };
+  }
   // A button with nothing but text in it has no children, and its name may not be that text.
   if (children === 0 && role !== 'panel' && role !== 'password text') {
     return { piece: wholePiece(scene, node, (await node.text()) || (await node.live.name())), flows: false };
   }
   return NAMED.has(role) ? { piece: wholePiece(scene, node, await node.name()), flows: false } : undefined;
+}
+
+/** The bubble that says why a field is not valid gives the field's place for its own. */
+async function aroundComplaint(bubble: Accessible, words: string): Promise<Rect[]> {
+  const page = (await framesOf(bubble)).at(-1);
+  const [field, area] = await Promise.all([bubble.extents(), page?.extents()]);
+  return field && area ? bubbleAround(field, words, area) : present(field ?? area);
 }
 
 /** Where the label of a check box or radio button can be. The tree gives its words and not its place. */

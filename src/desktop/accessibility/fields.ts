@@ -1,9 +1,10 @@
 import type { Field } from '../../actions/observation.ts';
 import { withRole, type Accessible } from './accessible.ts';
+import type { CodeFields } from './code-fields.ts';
 import { nameOf } from './controls.ts';
 import { DOCUMENTS, ENTRIES } from './vocabulary.ts';
 
-/** Chromium does not pass on `autocomplete="one-time-code"`, so such a field is known by its words. */
+/** A field for a code that does not say so with `autocomplete` is known by its words. */
 const ONE_TIME_CODE = new RegExp(
   [
     String.raw`\b(t?otp|2fa|mfa|passcode)\b|\btwo (factor|step)\b|\bone time (code|pass|pin)`,
@@ -25,7 +26,7 @@ const CODE_WINDOW = /LibreOffice Basic$/;
 /** The kind of field that `lineage[0]` is, apart from the paths that `FileViews` knows. */
 export async function fieldKind(
   lineage: readonly Accessible[],
-  where: { title: string; url?: string },
+  where: { title: string; url?: string; codes: CodeFields },
 ): Promise<Field['kind'] | undefined> {
   const [node] = lineage;
   if (!node) return undefined;
@@ -48,7 +49,8 @@ export async function fieldKind(
     name,
     ...['html-input-name', 'id', 'placeholder'].map((key) => attributes.get(key) ?? ''),
   ].map(words);
-  return hints.some((hint) => ONE_TIME_CODE.test(hint) || PASSWORD.test(hint)) ? 'credential' : 'line';
+  if (hints.some((hint) => ONE_TIME_CODE.test(hint) || PASSWORD.test(hint))) return 'credential';
+  return where.url !== undefined && (await where.codes.has(node)) ? 'credential' : 'line';
 }
 
 /** `otpCode`, `otp_code` and `OTP code:` all give `otp code`. */
@@ -63,7 +65,6 @@ function words(text: string): string {
 export async function contentOf(node: Accessible): Promise<Required<Pick<Field, 'value' | 'selection'>>> {
   const [value, caret = -1, [from, to] = [0, 0]] = await Promise.all([
     node.text(),
-
     node.property<number>('Text', 'CaretOffset'),
     node.call<[number, number]>('Text.GetSelection', 'i', 0),
   ]);

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
+import type { Rect } from '../../actions/geometry.ts';
 import type { Observation } from '../../actions/observation.ts';
 import { inState, those, withRole, type Accessible } from './accessible.ts';
 import { contentOf } from './fields.ts';
-import { wholePiece, type Passage } from './passages.ts';
+import { present, wholePiece, type Passage } from './passages.ts';
 import type { Scene } from './scene.ts';
 import { BUTTONS } from './vocabulary.ts';
 
@@ -11,12 +12,14 @@ type Finding = Pick<Observation, 'field' | 'path'>;
 /** What Thunar calls `/`. */
 const ROOT_NAME = 'File System';
 
+const MOST_FOLDERS = 64;
+
 /** Reads where GTK's file dialogs and Thunar are, and what they would act on. */
 export class FileViews {
   /** A dialog's row of folder buttons. It leaves the tree while the location field shows, but stays right. */
   readonly #pathBars = new Map<number, Accessible>();
-  /** Thunar's location field holds the folder only until someone types in it. */
-  readonly #folders = new Map<number, string>();
+  /** The folders that a window of Thunar's has been in, the latest last. Its location field tells only until it is typed in. */
+  readonly #folders = new Map<number, string[]>();
   readonly #namesIn: (folder: string) => Promise<string[]>;
 
   constructor(namesIn: (folder: string) => Promise<string[]>) {
@@ -35,15 +38,21 @@ export class FileViews {
   }
 
   /** Thunar's icon and compact views publish no names. Any name in the folder may be anywhere in them. */
-  async unlisted(scene: Scene): Promise<Passage[]> {
-    if (!isThunar(scene)) return [];
+  async unlisted(scene: Scene): Promise<{ passages: Passage[]; unread: Rect[] }> {
+    const all = isThunar(scene) ? await withRole(await scene.showing(), ['directory pane']) : [];
     const panes = await those(
-      await withRole(await scene.showing(), ['directory pane']),
+      all,
       async (pane) => (await withRole(await pane.live.children(), ['table', 'tree table'])).length === 0,
     );
-    const folder = panes.length > 0 && (await this.#whereIs(scene)).folder;
-    const names = folder ? await this.#namesIn(folder) : [];
-    return panes.map((pane) => [wholePiece(scene, pane, names.join(' / '))]);
+    const folder = panes.length > 0 ? (await this.#whereIs(scene)).folder : undefined;
+    if (!folder?.startsWith('/')) {
+      const rects = await Promise.all(panes.map((pane) => scene.bounds(pane)));
+      return { passages: [], unread: rects.flatMap(present) };
+    }
+    // Of a split view, only the half in use tells its folder. The other is in one that it has told before.
+    const folders = all.length > 1 ? (this.#folders.get(scene.window.id) ?? []) : [folder];
+    const names = (await Promise.all(folders.map(this.#namesIn))).flat();
+    return { passages: panes.map((pane) => [wholePiece(scene, pane, names.join(' / '))]), unread: [] };
   }
 
   async #dialog(
@@ -80,10 +89,14 @@ export class FileViews {
     const title = scene.window.title.replace(/ - Thunar$/, '');
     const titled = (path?: string) =>
       path !== undefined && (path === title || (posix.basename(path) || ROOT_NAME) === title);
-    const known = this.#folders.get(scene.window.id);
+    const known = this.#folders.get(scene.window.id) ?? [];
     const editing = await location?.live.has('focused');
-    const folder = title.startsWith('/') ? title : editing ? [known, shown].find(titled) : shown;
-    if (folder) this.#folders.set(scene.window.id, folder);
+    const folder = title.startsWith('/') ? title : editing ? [known.at(-1), shown].find(titled) : shown;
+    if (folder)
+      this.#folders.set(
+        scene.window.id,
+        [...known.filter((each) => each !== folder), folder].slice(-MOST_FOLDERS),
+      );
     return { location, folder };
   }
 
@@ -169,11 +182,7 @@ async function rowName(lineage: readonly Accessible[]): Promise<string | undefin
   const [table] = await withRole(lineage, ['table', 'tree table']);
   const cell = table && lineage[lineage.indexOf(table) - 1];
   if (!cell || (await cell.role()) !== 'table cell') return undefined;
-  const row = await table.call<number>(
-    'Table.GetRowAtIndex',
-    'i',
-    (await cell.call<number>('Accessible.GetIndexInParent')) ?? -1,
-  );
+  const row = await table.call<number>('Table.GetRowAtIndex', 'i', (await cell.index()) ?? -1);
   return row !== undefined && row >= 0 ? nameInRow(table, row) : undefined;
 }
 

@@ -1,5 +1,6 @@
 import { type FormValue, HIDDEN } from '../../actions/observation.ts';
 import { inState, those, withRole, type Accessible } from './accessible.ts';
+import type { CodeFields } from './code-fields.ts';
 import { EMBEDDED, formAround, nameOf } from './controls.ts';
 import { fieldKind } from './fields.ts';
 import { urlOf } from './observe.ts';
@@ -10,13 +11,13 @@ const FIELDS = [...ENTRIES, ...CHOICES, 'date editor'];
 const NO_FILE = 'No file chosen';
 
 /** The fields of the form around a control, else of its page or dialog. */
-export async function formValues({ scene, lineage }: Target): Promise<FormValue[]> {
+export async function formValues({ scene, lineage }: Target, codes: CodeFields): Promise<FormValue[]> {
   const [frame] = await withRole(lineage, ['document web']);
   if (!frame && scene.window.type !== 'dialog') return [];
   const fields = frame
     ? await fieldsIn(((await formAround(lineage)) ?? frame).live)
     : await withRole(await scene.showing(), FIELDS);
-  const where = { title: scene.window.title, url: frame && (await urlOf(frame)) };
+  const where = { title: scene.window.title, url: frame && (await urlOf(frame)), codes };
   const values = fields.map(async ({ live: field }): Promise<FormValue[]> => {
     const [role, name, has, attributes] = await Promise.all([
       field.role(),

@@ -1,20 +1,29 @@
-import { intersection } from '../../actions/geometry.ts';
-import type { Mask, Span } from '../../actions/observation.ts';
+import { intersection, type Rect } from '../../actions/geometry.ts';
+import type { Mask } from '../../actions/observation.ts';
 import type { Frame, WindowInfo, Windows } from '../ports.ts';
 import { within, type Limit } from './deadline.ts';
+import type { Subject } from './dom/reader.ts';
 import type { FileViews } from './files.ts';
-import type { PageText } from './page-text.ts';
-import { present, type Passage } from './passages.ts';
+import type { PageReading, PageText } from './page-text.ts';
+import { findingsIn, present, type Find, type Passage } from './passages.ts';
 import { grown, without } from './rects.ts';
 import { Sheets } from './sheet.ts';
 import type { Targets } from './targets.ts';
+import { evinceThumbnails } from './thumbnails.ts';
+import { unseenIn } from './unseen.ts';
 import { widgetPassages } from './widget-text.ts';
-
-type Find = (text: string) => Span[];
 
 /** Glyphs and their smoothing reach a little past the box that an application reports. */
 const MARGIN = 2;
-const UNREAD = { label: 'a window that is busy and could not be checked', unread: true };
+/** So many pages are remembered, and the last few with a screen's pixels. */
+const MOST_PAGES = 64;
+const MOST_FRAMES = 4;
+
+/** What was masked on a window's page when it was last read in full, and how it looked. */
+interface Earlier {
+  masks: Mask[];
+  frame: Frame | undefined;
+}
 
 /** Finds where text that must not be shown is on the screen. */
 export class Masker {
@@ -23,8 +32,7 @@ export class Masker {
   readonly #pageText: PageText;
   readonly #files: FileViews;
   readonly #sheets = new Sheets();
-  /** What was masked on each page when it was last read in full. It stays masked until the next time. */
-  readonly #earlier = new WeakMap<Find, Map<string, Mask[]>>();
+  readonly #earlier = new WeakMap<Find, Map<string, Earlier>>();
 
   constructor(windows: Windows, targets: Targets, pageText: PageText, files: FileViews) {
     this.#windows = windows;
@@ -34,6 +42,7 @@ export class Masker {
   }
 
   async masks(find: Find, signal: AbortSignal, picture?: Frame): Promise<Mask[]> {
+    const subject = picture && { frame: picture, since: performance.now(), find };
     const [visible, all] = await Promise.all([this.#windows.visible(), this.#windows.all()]);
     // The panel's buttons and their tooltips show the titles, and expose nothing.
     const [listed] = all.flatMap(({ title }) => find(title));
@@ -50,8 +59,8 @@ export class Masker {
 
       const read = await within(
         signal,
-        (limit) => this.#inside(window, find, limit, picture, popups.length > 0),
-        () => [{ rect: window.bounds, ...UNREAD }],
+        (limit) => this.#inside(window, find, limit, subject, popups.length > 0),
+        () => [unread(window.bounds)],
       );
       const opaque =
         listed && (window.type === 'dock' || window.type === 'popup')
@@ -77,65 +86,87 @@ export class Masker {
     window: WindowInfo,
     find: Find,
     limit: Limit,
-    picture: Frame | undefined,
+    subject: Subject | undefined,
     menus: boolean,
   ): Promise<Mask[] | undefined> {
     const scene = await this.#targets.scene(window, limit.signal);
     if (!scene) return undefined;
     if (scene.toolkit !== 'chromium') {
-      const read = await Promise.all([widgetPassages(scene, this.#sheets), this.#files.unlisted(scene)]);
-      return findAmong(read.flat(), find);
+      const [widgets, thumbnails, files] = await Promise.all([
+        widgetPassages(scene, (grid) => this.#sheets.passages(scene, grid, subject?.frame)),
+        evinceThumbnails(scene),
+        this.#files.unlisted(scene),
+      ]);
+      const found = await findAmong([...widgets, ...thumbnails, ...files.passages], find);
+      return [...found, ...files.unread.map(unread)];
     }
 
-    const { passages, unread, page, lacking } = await this.#pageText.read(scene, limit, picture, menus);
-    const found = await findAmong(passages, find);
-    const earlier = this.#earlier.get(find) ?? new Map<string, Mask[]>();
-    this.#earlier.set(find, earlier);
-    const key = `${window.id} ${page}`;
-    if (!lacking) {
-      if (earlier.size > 64) earlier.clear();
-      if (found.length > 0) earlier.set(key, found);
-      else earlier.delete(key);
-    }
-    const behind = (lacking && earlier.get(key)) || [];
+    const reading = await this.#pageText.read(scene, limit, subject, menus);
+    const found = await findAmong(reading.passages, find);
     return [
       ...found,
-      ...behind.flatMap((mask) =>
-        without(mask.rect, [...(lacking ?? []), ...found.map(({ rect }) => rect)]).map((rect) => ({
-          ...mask,
-          rect,
-        })),
-      ),
-      ...unread.map((rect) => ({ rect, ...UNREAD })),
+      ...this.#lacking(window, reading, found, find, subject?.frame),
+      ...(subject ? await fleeting(reading, find) : []),
+      ...reading.unread.map(unread),
     ];
+  }
+
+  /** Covers what a reading may lack: the findings of the last full one, and what has been drawn since. */
+  #lacking(
+    window: WindowInfo,
+    reading: PageReading,
+    found: Mask[],
+    find: Find,
+    frame: Frame | undefined,
+  ): Mask[] {
+    const { page, lacking, waiting } = reading;
+    const pages = this.#earlier.get(find) ?? new Map<string, Earlier>();
+    this.#earlier.set(find, pages);
+    const key = `${window.id} ${page}`;
+    if (lacking.length === 0) {
+      pages.delete(key);
+      pages.set(key, { masks: found, frame: reading.unread.length === 0 ? frame : undefined });
+      const older = [...pages].reverse();
+      for (const [, each] of older.slice(MOST_FRAMES)) each.frame = undefined;
+      for (const [each] of older.slice(MOST_PAGES)) pages.delete(each);
+      return [];
+    }
+    const earlier = pages.get(key);
+    const covered = found.map(({ rect }) => rect);
+    const kept = (earlier?.masks ?? []).flatMap((mask) =>
+      lacking
+        .flatMap((area) => present(intersection(mask.rect, area)))
+        .flatMap((rect) => without(rect, covered))
+        .map((rect) => ({ ...mask, rect })),
+    );
+    const unseen = frame && waiting ? unseenIn(waiting.areas, waiting.told, frame, earlier?.frame) : [];
+    return [...kept, ...unseen.map(unread)];
   }
 }
 
-async function findAmong(passages: readonly Passage[], find: Find): Promise<Mask[]> {
-  return (await Promise.all(passages.flatMap((passage) => findIn(passage, find)))).flat();
+function unread(rect: Rect): Mask {
+  return { rect, label: 'a window that is busy and could not be checked', unread: true };
 }
 
-/** Searches the passage whole, and each piece alone, since a neighbour's digits can hide a number's edge. */
-function findIn(passage: Passage, find: Find): Promise<Mask[]>[] {
-  const text = passage.map((piece) => piece.text).join('');
-  const spans = text === '' ? [] : find(text);
-  let offset = 0;
-  return passage.flatMap((piece) => {
-    const base = offset;
-    offset += piece.text.length;
-    const shared = spans
-      .filter(({ start, end }) => start < offset && end > base)
-      .map(({ start, end, label }) => ({
-        start: Math.max(start, base) - base,
-        end: Math.min(end, offset) - base,
-        label,
-      }));
-    const alone = passage.length > 1 ? find(piece.text) : [];
-    const further = alone.filter(
-      (span) => !shared.some(({ start, end }) => start <= span.start && end >= span.end),
-    );
-    return [...shared, ...further].map(async ({ start, end, label }) =>
+async function findAmong(passages: readonly Passage[], find: Find): Promise<Mask[]> {
+  const masks = passages
+    .flatMap((passage) => findingsIn(passage, find))
+    .map(async ({ piece, start, end, label }) =>
       (await piece.locate(start, end)).map((rect) => ({ rect: grown(rect, MARGIN), label })),
     );
+  return distinct((await Promise.all(masks)).flat());
+}
+
+/** A finding that a page has just lost has no place any more, so its whole document is covered. */
+async function fleeting({ lost }: PageReading, find: Find): Promise<Mask[]> {
+  const masks = lost.map(async (change) => {
+    const { was, now } = change;
+    const gone = find(was).find(({ start, end }) => !now.includes(was.slice(start, end)));
+    return gone ? (await change.whole()).map((rect) => ({ rect, label: gone.label, fleeting: true })) : [];
   });
+  return distinct((await Promise.all(masks)).flat());
+}
+
+function distinct(masks: readonly Mask[]): Mask[] {
+  return [...new Map(masks.map((mask) => [JSON.stringify(mask), mask])).values()];
 }

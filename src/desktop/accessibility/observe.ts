@@ -1,5 +1,6 @@
 import type { Observation } from '../../actions/observation.ts';
 import type { Accessible } from './accessible.ts';
+import type { CodeFields } from './code-fields.ts';
 import { controlOf, submitterOf } from './controls.ts';
 import { contentOf, fieldKind } from './fields.ts';
 import type { FileViews } from './files.ts';
@@ -19,6 +20,7 @@ export async function describe(
   { scene, lineage }: Target,
   focused: boolean,
   files: FileViews,
+  codes: CodeFields,
 ): Promise<void> {
   const [node] = lineage;
   if (!node) return;
@@ -29,7 +31,7 @@ export async function describe(
 
   const inFiles = await files.read(scene, lineage, focused);
   Object.assign(seen, inFiles);
-  const kind = seen.field ? undefined : await fieldKind(lineage, { title: scene.window.title, url });
+  const kind = seen.field ? undefined : await fieldKind(lineage, { title: scene.window.title, url, codes });
   if (kind)
     seen.field = kind === 'address' || kind === 'line' ? { kind, ...(await contentOf(node)) } : { kind };
 

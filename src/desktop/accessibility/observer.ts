@@ -1,7 +1,9 @@
 import type { Point } from '../../actions/geometry.ts';
 import type { Observation } from '../../actions/observation.ts';
 import type { Observer, WindowInfo, Windows } from '../ports.ts';
+import { isLibreOffice } from '../windows.ts';
 import { those, type Accessible } from './accessible.ts';
+import { CodeFields } from './code-fields.ts';
 import { controlsLike } from './controls.ts';
 import { within } from './deadline.ts';
 import type { Browser } from './dom/browser.ts';
@@ -48,7 +50,7 @@ export function createObserver({
     // A page chooses the browser's title.
     if (window.type !== 'normal' || applicationOf(window.className) === 'browser') return false;
     if (window.title.startsWith('*')) return true;
-    if (!/^(libreoffice|soffice)/i.test(window.className)) return false;
+    if (!isLibreOffice(window)) return false;
     const scene = await targets.scene(window, signal);
     return scene !== undefined && isModified(scene);
   }
@@ -82,7 +84,8 @@ export function createObserver({
         signal,
         async (limit) => {
           const found = await targets.find(target, window, popups, limit);
-          if (found) await describe(seen, found, target === 'focus', files);
+          if (found)
+            await describe(seen, found, target === 'focus', files, new CodeFields(browser, found.scene));
           return seen;
         },
         () => ({ ...seen, incomplete: true }),
@@ -95,7 +98,7 @@ export function createObserver({
         signal,
         async (limit) => {
           const found = window && (await targets.find(target, window, popups, limit));
-          return found ? formValues(found) : [];
+          return found ? formValues(found, new CodeFields(browser, found.scene)) : [];
         },
         () => [],
       );

@@ -1,16 +1,19 @@
 import type { Rect } from '../../actions/geometry.ts';
-import type { Frame } from '../ports.ts';
 import { withRole, type Accessible } from './accessible.ts';
 import { Bars } from './bars.ts';
 import { chromiumPassages } from './chromium-text.ts';
 import type { Limit } from './deadline.ts';
 import type { Browser } from './dom/browser.ts';
-import { DomReader, FRAME_MS } from './dom/reader.ts';
+import { Snapshots } from './dom/kept.ts';
+import { FRAME_MS } from './dom/patience.ts';
+import { DomReader, type Subject } from './dom/reader.ts';
 import type { Pages } from './page.ts';
 import { present, type Passage } from './passages.ts';
 import { without } from './rects.ts';
 import type { Scene } from './scene.ts';
 import { dialogsOver, pageOf, patienceFor } from './targets.ts';
+import { browserThumbnails } from './thumbnails.ts';
+import { toldBy } from './unseen.ts';
 
 interface Memory {
   /** The frames that showed last time. Bringing them up to date first saves a second search. */
@@ -26,8 +29,11 @@ export interface PageReading {
   unread: Rect[];
   /** Tells one page from another. */
   page: string | undefined;
-  /** Present if text may show that the reading lacks. Such text is not in these rectangles, the page's dialogs. */
-  lacking?: Rect[];
+  /** Where text may show that the reading lacks. */
+  lacking: Rect[];
+  /** Where pages wait for their next document, and the parts of them that the tree tells of. */
+  waiting?: { areas: Rect[]; told: Rect[] };
+  lost: DomReader['lost'];
 }
 
 /** A backdrop can be as large as the page, and still be called the dialog. */
@@ -37,7 +43,7 @@ const BACKDROP = 0.95;
 export class PageText {
   readonly #pages: Pages;
   readonly #memories = new Map<number, Memory>();
-
+  readonly #snapshots = new Snapshots();
   readonly #browser: Browser | undefined;
   readonly #bars = new Bars();
 
@@ -47,25 +53,30 @@ export class PageText {
   }
 
   /** `menus`: a popup is open. That of a `<select>` is only in the tree, among the page's objects. */
-  async read(scene: Scene, limit: Limit, frame: Frame | undefined, menus: boolean): Promise<PageReading> {
-    const reading = await this.#fromDom(scene, limit, frame, menus);
+  async read(scene: Scene, limit: Limit, subject: Subject | undefined, menus: boolean): Promise<PageReading> {
+    const reading = await this.#fromDom(scene, limit, subject, menus);
     if (reading.unread.length === 0) return reading;
     const dialogs = await Promise.all((await dialogsOver(scene)).map((dialog) => dialog.extents()));
     return { ...reading, unread: reading.unread.flatMap((rect) => without(rect, dialogs.flatMap(present))) };
   }
 
-  async #fromDom(scene: Scene, limit: Limit, frame: Frame | undefined, menus: boolean): Promise<PageReading> {
+  async #fromDom(
+    scene: Scene,
+    limit: Limit,
+    subject: Subject | undefined,
+    menus: boolean,
+  ): Promise<PageReading> {
     const { window, top } = scene;
     const browser = this.#browser;
     if (browser?.bus !== top.application.bus.socket || window.type !== 'normal' || scene.hidesPage)
       return this.#fromTree(scene, limit);
 
     const [bars, front, until] = await Promise.all([
-      this.#bars.read(scene, frame),
+      this.#bars.read(scene, subject?.frame),
       browser.tabs(window),
       patienceFor(scene, limit),
     ]);
-    const dom = new DomReader(until);
+    const dom = new DomReader(this.#snapshots, until, subject);
     const reached = await Promise.all(
       bars.pages.map(async ({ area, url }) => {
         const tabs = url === undefined ? front : await browser.tabs(window, url);
@@ -74,19 +85,33 @@ export class PageText {
       }),
     );
     const page = bars.pages[0]?.root.path;
-    const complete = reached.length > 0 && !reached.includes(false) && !dom.partial;
+    const { passages, unread, lost, waiting } = dom;
+    const complete = reached.length > 0 && !reached.includes(false) && !dom.partial && waiting.length === 0;
     if (complete && !menus)
-      return { passages: [...bars.passages, ...dom.passages], unread: dom.unread, page };
+      return { passages: [...bars.passages, ...passages], unread, page, lacking: [], lost };
     const tree = await this.#fromTree(scene, limit);
+    const treeAlone = !complete && passages.length === 0 && waiting.length === 0;
     return {
-      passages: [...tree.passages, ...dom.passages],
-      unread: [...tree.unread, ...dom.unread],
+      passages: [...tree.passages, ...passages],
+      unread: [...tree.unread, ...unread],
       page,
-      ...(!complete && dom.passages.length === 0 && { lacking: tree.lacking ?? [] }),
+      lacking: treeAlone ? without(window.bounds, tree.dialogs) : waiting,
+      lost,
+      ...(subject &&
+        waiting.length > 0 && { waiting: { areas: waiting, told: await this.#told(scene, tree.nodes) } }),
     };
   }
 
-  async #fromTree(scene: Scene, limit: Limit): Promise<PageReading> {
+  /** The browser's own bubbles lie on the page, and the tree has all of their text. */
+  async #told(scene: Scene, nodes: readonly Accessible[]): Promise<Rect[]> {
+    const bubbles = await Promise.all((await dialogsOver(scene)).map((dialog) => dialog.extents()));
+    return [...bubbles.flatMap(present), ...(await toldBy(nodes))];
+  }
+
+  async #fromTree(
+    scene: Scene,
+    limit: Limit,
+  ): Promise<PageReading & { nodes: Accessible[]; dialogs: Rect[] }> {
     const memory = this.#memories.get(scene.window.id);
     const { nodes, frames, stuck } = await this.#survey(
       scene,
@@ -116,18 +141,19 @@ export class PageText {
     const dialogs = await Promise.all(
       (await withRole(nodes, ['dialog', 'alert'])).map((node) => node.extents()),
     );
-    const passages = await chromiumPassages(
-      scene,
-      nodes.map((node) => node.cached),
-    );
+    const cached = nodes.map((node) => node.cached);
+    const passages = await Promise.all([chromiumPassages(scene, cached), browserThumbnails(scene, nodes)]);
     const solid = dialogs
       .flatMap(present)
       .filter(({ width }) => width < scene.window.bounds.width * BACKDROP);
     return {
-      passages,
+      passages: passages.flat(),
       unread: unknown.flatMap(present),
       page: frames[0]?.path,
-      ...(dialogs.length > 0 && { lacking: solid }),
+      lacking: dialogs.length > 0 ? without(scene.window.bounds, solid) : [],
+      lost: [],
+      nodes,
+      dialogs: solid,
     };
   }
 

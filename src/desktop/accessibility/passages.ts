@@ -1,4 +1,5 @@
 import { intersection, union, type Rect } from '../../actions/geometry.ts';
+import type { Span } from '../../actions/observation.ts';
 import type { Accessible } from './accessible.ts';
 import type { Scene } from './scene.ts';
 
@@ -10,6 +11,31 @@ export interface Piece {
 
 /** Pieces that read on from one another, such as a sentence with a link in it. */
 export type Passage = Piece[];
+
+export type Find = (text: string) => Span[];
+
+/** What is found in each piece. It searches the whole and each alone, since a neighbour's digits can hide a number's edge. */
+export function findingsIn(passage: Passage, find: Find): (Span & { piece: Piece })[] {
+  const text = passage.map((piece) => piece.text).join('');
+  const spans = text === '' ? [] : find(text);
+  let offset = 0;
+  return passage.flatMap((piece) => {
+    const base = offset;
+    offset += piece.text.length;
+    const shared = spans
+      .filter(({ start, end }) => start < offset && end > base)
+      .map(({ start, end, label }) => ({
+        start: Math.max(start, base) - base,
+        end: Math.min(end, offset) - base,
+        label,
+      }));
+    const alone = passage.length > 1 ? find(piece.text) : [];
+    const further = alone.filter(
+      (span) => !shared.some(({ start, end }) => start <= span.start && end >= span.end),
+    );
+    return [...shared, ...further].map((span) => ({ ...span, piece }));
+  });
+}
 
 /** Text whose exact place in its object is unknown, so that the whole object is covered. */
 export function wholePiece(scene: Scene, node: Accessible, text: string): Piece {

@@ -2,7 +2,6 @@ import { contains, type Point, type Rect } from '../../actions/geometry.ts';
 import type { WindowInfo } from '../ports.ts';
 import { Accessible, those, withRole, type Query } from './accessible.ts';
 import { ROOT } from './application.ts';
-
 import { centre } from './rects.ts';
 
 /** More children than this are read only around the part that shows. */
@@ -170,13 +169,11 @@ export class Scene {
     const extents = await node.extents();
     const middle = extents && (await node.at(centre(extents)));
     const page = async () => (await node.property<number>('Document', 'CurrentPageNumber')) ?? 0;
-    const anchor = Math.max(0, (await middle?.call<number>('Accessible.GetIndexInParent')) ?? (await page()));
+    const anchor = Math.max(0, (await middle?.index()) ?? (await page()));
     const stretch = async (from: number, step: number): Promise<Accessible[]> => {
       this.signal.throwIfAborted();
       const indices = Array.from({ length: BATCH }, (_, n) => from + n).filter((n) => n >= 0 && n < count);
-      const children = await Promise.all(
-        indices.map((n) => node.follow('Accessible.GetChildAtIndex', 'i', n)),
-      );
+      const children = await Promise.all(indices.map((n) => node.child(n)));
       const shown = await those(
         children.filter((child) => child !== undefined),
         (child) => child.has('showing'),

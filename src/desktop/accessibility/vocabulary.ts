@@ -30,6 +30,7 @@ export const STATES = {
   multiLine: 17,
   selected: 23,
   showing: 25,
+  vertical: 29,
   visible: 30,
   managesDescendants: 31,
   isDefault: 39,

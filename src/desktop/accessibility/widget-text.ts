@@ -1,7 +1,6 @@
 import type { Accessible } from './accessible.ts';
 import { textPiece, wholePiece, type Passage } from './passages.ts';
 import type { Scene } from './scene.ts';
-import type { Sheets } from './sheet.ts';
 import { BUTTONS, CHOICES, ENTRIES, MENU_ITEMS } from './vocabulary.ts';
 
 /** Objects that show their name. */
@@ -23,10 +22,13 @@ const LONG = 8000;
 const MARGIN = 2000;
 
 /** The text in a window of GTK or LibreOffice. */
-export async function widgetPassages(scene: Scene, sheets: Sheets): Promise<Passage[]> {
+export async function widgetPassages(
+  scene: Scene,
+  cellsOf: (grid: Accessible) => Promise<Passage[]>,
+): Promise<Passage[]> {
   const passages = (await scene.showing()).map(async (node): Promise<Passage[]> => {
     const role = await node.role();
-    if (await scene.isSheet(node)) return sheets.passages(scene, node);
+    if (await scene.isSheet(node)) return cellsOf(node);
     if (NAMED.has(role)) return [[wholePiece(scene, node, await node.name())]];
     if (role === 'password text' || !(await node.implements('Text'))) return [];
     const { text, offset } = await shownText(node);

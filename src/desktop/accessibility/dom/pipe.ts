@@ -1,4 +1,6 @@
 import type { Socket } from 'node:net';
+import { WATCHER } from './watch.ts';
+import { WORLD } from './world.ts';
 
 /** In characters. A string cannot be much longer. */
 const LONGEST_MESSAGE = 400_000_000;
@@ -9,7 +11,8 @@ type Method =
   | 'Browser.getWindowForTarget'
   | 'DOMSnapshot.captureSnapshot'
   | `DOM.${'describeNode' | 'getBoxModel' | 'resolveNode'}`
-  | `Page.${'enable' | 'createIsolatedWorld'}`
+  | `Page.${'enable' | 'getFrameTree' | 'createIsolatedWorld' | 'addScriptToEvaluateOnNewDocument'}`
+  | `Performance.${'enable' | 'getMetrics'}`
   | `Runtime.${'callFunctionOn' | 'releaseObject'}`;
 
 export interface TargetInfo {
@@ -42,6 +45,10 @@ export interface Session {
   readonly parent: string | undefined;
   /** It has crashed, or waits for its next document. Chromium holds questions back meanwhile. */
   away: boolean;
+  /** Counts the documents that it and its frames have been given. */
+  navigations: number;
+  /** The nodes of those documents whose shadow trees are watched. */
+  readonly watched: Set<number>;
   /** `undefined` if the browser refuses, or what was asked about has gone. It has no deadline of its own. */
   call<T>(method: Method, params?: object): Promise<T | undefined>;
 }
@@ -95,6 +102,12 @@ export class Pipe {
     return parent && [...this.#sessions.values()].findLast((session) => session.parent === parent.id);
   }
 
+  /** A page's session, and those of all the frames in it that run in other processes. */
+  sessionsFrom(page: Session): Session[] {
+    const frames = [...this.#sessions.values()].filter(({ parent }) => parent === page.id);
+    return [page, ...frames.flatMap((frame) => this.sessionsFrom(frame))];
+  }
+
   #follow(types: string[], session?: string): void {
     const filter = types.map((type) => ({ type }));
     const params = { autoAttach: true, waitForDebuggerOnStart: false, flatten: true, filter };
@@ -114,6 +127,10 @@ export class Pipe {
 
     const session = this.#sessions.get(sessionId ?? '');
     if (!session) return;
+    if (method === 'Page.frameNavigated') {
+      session.navigations++;
+      session.watched.clear();
+    }
     if (method === 'Inspector.targetCrashed') session.away = true;
     if ((params.frameId ?? params.frame?.id) !== session.targetId) return;
     if (method === 'Page.frameStartedNavigating' && !/sameDocument/i.test(params.navigationType ?? ''))
@@ -123,9 +140,16 @@ export class Pipe {
 
   #attached(id: string, { targetId, type }: TargetInfo, parent: string | undefined): void {
     const call: Session['call'] = (method, params) => this.call(method, params, id);
-    this.#sessions.set(id, { id, targetId, parent, away: false, call });
+    this.#sessions.set(id, { id, targetId, parent, away: false, navigations: 0, watched: new Set(), call });
     this.#follow([type === 'tab' ? 'page' : 'iframe'], id);
-    if (type !== 'tab') void call('Page.enable');
+    if (type === 'tab') return;
+    void call('Page.enable');
+    void call('Performance.enable');
+    void call('Page.addScriptToEvaluateOnNewDocument', {
+      source: WATCHER,
+      worldName: WORLD,
+      runImmediately: true,
+    });
   }
 
   #detached(id: string): void {

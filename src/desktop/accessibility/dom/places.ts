@@ -2,11 +2,11 @@ import { intersection, type Rect } from '../../../actions/geometry.ts';
 import { present } from '../passages.ts';
 import type { Session } from './pipe.ts';
 import type { Box, Layout, Line } from './snapshot.ts';
+import type { World } from './world.ts';
 
 // A snapshot places whole lines and whole elements. These questions narrow a finding down. Their answers come in
 // other units, so each is used only as a share of a rectangle that the snapshot has too.
 
-const COMPLAINS = `function () { return this.matches(':focus:invalid'); }`;
 const MEASURE = `function (length, ...ranges) {
   return this.length !== length ? [] : ranges.map(([start, end]) => {
     const range = new Range();
@@ -38,7 +38,7 @@ export function projected(rect: Rect, from: Rect, to: Rect): Rect {
 
 /** Where some characters of a line are. */
 export async function partOfLine(
-  session: Session,
+  world: World,
   layout: Layout,
   box: Box,
   line: Line,
@@ -49,7 +49,8 @@ export async function partOfLine(
     [line.start, line.end],
     [start, end],
   ];
-  const [whole, part] = (await ask<Rect[]>(session, layout, box, MEASURE, box.text.length, ...ranges)) ?? [];
+  const [whole, part] =
+    (await world.value<Rect[]>(layout.id(box.node), MEASURE, box.text.length, ...ranges)) ?? [];
   return whole && part && intersection(whole, part) ? projected(part, whole, line.rect) : line.rect;
 }
 
@@ -86,41 +87,6 @@ export async function partOfArea(
 export async function insideOf(session: Session, layout: Layout, box: Box): Promise<Rect | undefined> {
   const edges = await edgesOf(session, layout.id(box.node));
   return edges && projected(edges.content, edges.border, box.rect);
-}
-
-/** Whether the browser's bubble that says why a field is not valid can be showing. */
-export async function mayComplain(session: Session, layout: Layout, box: Box): Promise<boolean | undefined> {
-  return ask<boolean>(session, layout, box, COMPLAINS);
-}
-
-/** Calls a function on a node, in a world of its own, which the page's scripts can neither see nor change. */
-async function ask<T>(
-  session: Session,
-  layout: Layout,
-  box: Box,
-  functionDeclaration: string,
-  ...values: unknown[]
-): Promise<T | undefined> {
-  const world = await session.call<{ executionContextId: number }>('Page.createIsolatedWorld', {
-    frameId: layout.frameId,
-    worldName: 'deskhand',
-  });
-  const node =
-    world &&
-    (await session.call<{ object: { objectId: string } }>('DOM.resolveNode', {
-      backendNodeId: layout.id(box.node),
-      executionContextId: world.executionContextId,
-    }));
-  if (!node) return undefined;
-  const { objectId } = node.object;
-  const answer = await session.call<{ result: { value?: T } }>('Runtime.callFunctionOn', {
-    objectId,
-    functionDeclaration,
-    arguments: values.map((value) => ({ value })),
-    returnByValue: true,
-  });
-  void session.call('Runtime.releaseObject', { objectId });
-  return answer?.result.value;
 }
 
 async function edgesOf(session: Session, backendNodeId: number) {

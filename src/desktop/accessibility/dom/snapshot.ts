@@ -1,4 +1,4 @@
-import { intersection, type Rect } from '../../../actions/geometry.ts';
+import { intersection, type Point, type Rect } from '../../../actions/geometry.ts';
 
 /** The styles that a snapshot is asked for, in the order in which it lists them. */
 export const STYLES = ['display', 'visibility', 'overflow-x', 'position'] as const;
@@ -6,13 +6,19 @@ export const STYLES = ['display', 'visibility', 'overflow-x', 'position'] as con
 /** The kinds of box that cut off what overflows them. */
 const CLIPPING = /^((inline-)?(block|flex|grid)|flow-root|list-item|table-cell)$/;
 
+const SCROLLING = /hidden|auto|scroll/;
+const FRAMES = new Set(['iframe', 'frame', 'fencedframe', 'embed', 'object']);
+/** In pixels. Trackers' frames are smaller, and show nothing. */
+const SMALLEST = 4;
+const EVERYWHERE = { x: -1e9, y: -1e9, width: 2e9, height: 2e9 };
+
 type Bounds = [x: number, y: number, width: number, height: number];
 /** A value that few nodes have. */
 interface Rare {
   index: number[];
   value: number[];
 }
-type RareName = 'inputValue' | 'textValue' | 'contentDocumentIndex';
+type RareName = 'inputValue' | 'textValue' | 'contentDocumentIndex' | 'shadowRootType';
 
 /** What `DOMSnapshot.captureSnapshot` returns: tables of columns, with texts as indices into `strings`. */
 export interface Snapshot {
@@ -50,24 +56,42 @@ export class Layout {
   readonly #strings: string[];
   readonly #document: Snapshot['documents'][number];
   /** For each node that is laid out, its first row in the layout's table. */
-  readonly #rows = new Map<number, number>();
+  readonly #rows: Int32Array;
+  #scroll: Point;
+  #field: { id: number; value?: string } | undefined;
 
-  constructor({ strings }: Snapshot, document: Snapshot['documents'][number]) {
+  constructor(
+    { strings }: Pick<Snapshot, 'strings'>,
+    document: Snapshot['documents'][number],
+    rows = rowsOf(document),
+  ) {
     this.#strings = strings;
     this.#document = document;
-    const { nodeIndex, bounds } = document.layout;
-    for (let row = nodeIndex.length - 1; row >= 0; row--) this.#rows.set(nodeIndex[row] ?? 0, row);
+    this.#rows = rows;
+    this.#scroll = { x: document.scrollOffsetX, y: document.scrollOffsetY };
+    const { bounds } = document.layout;
     const [, , width = 0, height = 0] = bounds[0] ?? [];
     this.view = { x: 0, y: 0, width, height };
     this.frameId = this.#string(document.frameId);
+  }
+
+  /** The same document after it has scrolled, or one of its fields has been typed in. */
+  updated(scroll: Point, field: { id: number; value?: string } | undefined): Layout {
+    const layout = new Layout({ strings: this.#strings }, this.#document, this.#rows);
+    layout.#scroll = scroll;
+    layout.#field = field;
+    return layout;
   }
 
   /** The visible boxes that reach into `area`, in reading order. */
   boxesIn(area: Rect): Box[] {
     const { layout, textBoxes } = this.#document;
     const boxes = new Map<number, Box>();
+    const top = area.y + this.#scroll.y;
     layout.nodeIndex.forEach((node, row) => {
-      const rect = this.#rect(layout.bounds[row]);
+      const bounds = layout.bounds[row];
+      if (!bounds || bounds[1] > top + area.height || bounds[1] + bounds[3] < top) return;
+      const rect = this.#rect(bounds);
       // A space at a line's end and a line break have no width, and still part two words.
       if (!intersection({ ...rect, width: rect.width || 1 }, area)) return;
       if (this.style(node, 'visibility') === 'visible')
@@ -85,6 +109,54 @@ export class Layout {
     const order = ({ node }: Box) =>
       this.name(node) === '::after' ? this.#end(this.parent(node)) - 0.5 : node;
     return [...boxes.values()].sort((a, b) => order(a) - order(b));
+  }
+
+  /** The boxes that can move in their document with no new layout: they scroll in a part of it, or are pinned. */
+  looseBoxes(all: boolean): Box[] {
+    const loose = new Uint8Array(this.#rows.length);
+    const scrolls = (node: number) => SCROLLING.test(this.style(node, 'overflow-x'));
+    // The overflow of `html` is the view's, and if it has none, that of `body` is.
+    const ofView = (node: number) =>
+      this.name(node) === 'html' || (this.name(node) === 'body' && !scrolls(this.parent(node)));
+    for (let node = 1; node < loose.length; node++) {
+      const parent = this.parent(node);
+      const pinned = /fixed|sticky|absolute/.test(this.style(node, 'position'));
+      loose[node] = Number(
+        loose[parent] === 1 || pinned || (parent > 0 && scrolls(parent) && !ofView(parent)),
+      );
+    }
+    return this.boxesIn(EVERYWHERE).filter(({ node }) => all || loose[node] === 1);
+  }
+
+  /** The box of the element that the protocol knows by `id`, unless some text or another field lies on it. */
+  bareBox(id: number): Box | undefined {
+    const node = this.#document.nodes.backendNodeId.indexOf(id);
+    const rect = this.#rect(this.#document.layout.bounds[this.#rows[node] ?? -1]);
+    const here = this.boxesIn(rect);
+    const worded = ({ node: other, text, lines }: Box) =>
+      other !== node &&
+      (/^(input|textarea|select)$/.test(this.name(other)) ||
+        FRAMES.has(this.name(other)) ||
+        (text !== '' && lines.some((line) => intersection(line.rect, rect))));
+    return here.some(worded) ? undefined : here.find((box) => box.node === node);
+  }
+
+  /** Whether a box holds a document of its own that is large enough to show something. */
+  isFrame({ node, rect }: Box): boolean {
+    return FRAMES.has(this.name(node)) && Math.min(rect.width, rect.height) >= SMALLEST;
+  }
+
+  /** For each shadow tree that hangs from one of the boxes, what the protocol knows its first node by. */
+  shadowTrees(boxes: readonly Box[]): number[] {
+    const shadowed = new Set(this.#document.nodes.shadowRootType.index);
+    // A snapshot leaves out the roots. Inside another shadow tree, only a custom element is taken for a host.
+    const hosts = boxes.filter(
+      ({ node }) =>
+        shadowed.has(node + 1) &&
+        this.parent(node + 1) === node &&
+        (!shadowed.has(node) || this.name(node).includes('-')),
+    );
+    return hosts.map(({ node }) => this.id(node + 1));
   }
 
   /** -1 for the document. */
@@ -109,12 +181,13 @@ export class Layout {
 
   /** Empty for a node that has no box. */
   style(node: number, name: (typeof STYLES)[number]): string {
-    return this.#string(this.#document.layout.styles[this.#rows.get(node) ?? -1]?.[STYLES.indexOf(name)]);
+    return this.#string(this.#document.layout.styles[this.#rows[node] ?? -1]?.[STYLES.indexOf(name)]);
   }
 
   /** What an `input` or a `textarea` holds. */
   value(node: number): string {
-    return this.#string(this.#rare(node, 'inputValue') ?? this.#rare(node, 'textValue'));
+    const typed = this.#field?.id === this.id(node) ? this.#field.value : undefined;
+    return typed ?? this.#string(this.#rare(node, 'inputValue') ?? this.#rare(node, 'textValue'));
   }
 
   /** The words of a `select`: all its options, or only the chosen ones. */
@@ -146,11 +219,8 @@ export class Layout {
       if (/^(body|html)$/.test(this.name(at))) break;
       const escapes = position === '' || (inner === 'absolute' && position === 'static');
       if (!escapes) {
-        if (
-          /hidden|auto|scroll/.test(this.style(at, 'overflow-x')) &&
-          CLIPPING.test(this.style(at, 'display'))
-        )
-          left = intersection(left, this.#rect(this.#document.layout.bounds[this.#rows.get(at) ?? -1]));
+        if (SCROLLING.test(this.style(at, 'overflow-x')) && CLIPPING.test(this.style(at, 'display')))
+          left = intersection(left, this.#rect(this.#document.layout.bounds[this.#rows[at] ?? -1]));
         inner = position;
       }
       // These are drawn above the whole page.
@@ -172,10 +242,16 @@ export class Layout {
   }
 
   #rect([x, y, width, height]: Bounds = [0, 0, 0, 0]): Rect {
-    return { x: x - this.#document.scrollOffsetX, y: y - this.#document.scrollOffsetY, width, height };
+    return { x: x - this.#scroll.x, y: y - this.#scroll.y, width, height };
   }
 
   #string(index = -1): string {
     return index < 0 ? '' : (this.#strings[index] ?? '');
   }
+}
+
+function rowsOf({ nodes, layout: { nodeIndex } }: Snapshot['documents'][number]): Int32Array {
+  const rows = new Int32Array(nodes.parentIndex.length).fill(-1);
+  for (let row = nodeIndex.length - 1; row >= 0; row--) rows[nodeIndex[row] ?? 0] = row;
+  return rows;
 }
