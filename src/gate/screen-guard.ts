@@ -105,7 +105,11 @@ export class ScreenGuard {
         this.#last = lasting ? guarded : undefined;
         return guarded;
       }
-      if (searches.push(masks) === ATTEMPTS) return { frame, masks: swept(searches.flat(), desktop.size) };
+      if (searches.push(masks) === ATTEMPTS) {
+        // What could not be read is covered where it is in this frame. It has no path.
+        const moving = searches.flat().filter(({ unread }) => !unread);
+        return { frame, masks: [...swept(moving, desktop.size), ...masks.filter(({ unread }) => unread)] };
+      }
       if (found.length > 0 && !isDeepStrictEqual(masks, known))
         await sleep(REPORT_LAG_MS, undefined, { signal });
     }
