@@ -4,6 +4,7 @@ import { Accessible } from '../../src/desktop/accessibility/accessible.ts';
 import { pdf, sheet, text } from './documents.js';
 import {
   CARD,
+  centreOf,
   coveredArea,
   compare,
   OTHER_CARD,
@@ -83,6 +84,32 @@ describe('Writer', () => {
     expect(field).toMatchObject({ kind: 'line', value: OTHER_CARD });
     await rig.keys('Escape');
     // The other bars repaint on timers of their own.
+    const { changed, leaked } = compare(...pictures, (point) => contains(control.bounds, point));
+    expect(changed).toBeGreaterThan(100);
+    expect(leaked).toBe(0);
+  });
+
+  test("a number after emoji is covered in a dialog's text, which counts them in another way", async () => {
+    await rig.keys('alt+f', 'i');
+    await expect.poll(rig.title).toContain('Properties');
+    const [tab] = await rig.observer.controls({ role: 'page tab', name: 'Description' }, signal);
+    await rig.click(centreOf(tab.bounds));
+    const fields = await rig.observer.controls(
+      { role: 'text', name: (name) => name.startsWith('Comments') },
+      signal,
+    );
+    await rig.click(centreOf(fields[0].bounds));
+    expect(await rig.focus()).toMatchObject({ control: { role: 'text' }, field: { kind: 'document' } });
+    await rig.type(`${'😀'.repeat(25)}\n`);
+    const pictures = [];
+    for (const card of [CARD, OTHER_CARD]) {
+      await rig.type(`${card}\n${'word '.repeat(8)}`);
+      pictures.push(await rig.look());
+      await rig.keys('shift+Up', 'shift+Home', 'Delete');
+    }
+    const { control } = await rig.focus();
+    await rig.keys('Escape');
+    await expect.poll(rig.title).not.toContain('Properties');
     const { changed, leaked } = compare(...pictures, (point) => contains(control.bounds, point));
     expect(changed).toBeGreaterThan(100);
     expect(leaked).toBe(0);

@@ -50,12 +50,12 @@ export function textPiece(
   clip: Accessible | undefined,
   offset = 0,
 ): Piece {
-  const count = (index: number) =>
-    // Offsets count characters, except in LibreOffice, which counts as JavaScript does.
-    offset + (scene.toolkit === 'libreoffice' ? index : Array.from(text.slice(0, index)).length);
   return {
     text,
     async locate(start, end) {
+      // Offsets count characters. LibreOffice's own widgets, unlike GTK's in its dialogs, count as JavaScript does.
+      const units = scene.toolkit === 'libreoffice' && !(await node.cached.attributes()).has('toolkit');
+      const count = (index: number) => offset + (units ? index : Array.from(text.slice(0, index)).length);
       const [lines, own, window] = await Promise.all([
         linesOf(node, count(start), count(end)),
         node.extents(),
