@@ -33,7 +33,7 @@ export const DESKTOP_PACKAGES: Packages = {
 };
 
 const ELSEWHERE =
-  'deskhand needs the packages of Debian 12 or 13: the Chromium of Ubuntu is a snap, which cannot run in its ' +
+  'deskhand needs the packages of Debian: the Chromium of Ubuntu is a snap, which cannot run in its ' +
   'sandbox. Use the container of compose.yaml.';
 
 function missingPackages(packages: Packages = DESKTOP_PACKAGES): string[] {

@@ -57,7 +57,7 @@ test('20 desktops with 100 threads each see all work, and take a quarter of 1,02
   const family = spawn('sh', ['-c', `for n in $(seq 99); do sleep 100 & done; (echo; ${BUSY}) & wait`], {
     detached: true,
   });
-  onTestFinished(() => process.kill(-family.pid, 'SIGKILL'));
+  onTestFinished(() => process.kill(-Number(family.pid), 'SIGKILL'));
   await once(family.stdout, 'data');
   const script = `
     import { readdirSync } from 'node:fs';
