@@ -1,13 +1,19 @@
-// The files that users write: policies, recipes and data. Only the command line takes them all.
+// The files that users write: policies, recipes and data.
+import assert from 'node:assert/strict';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
+import { record, replay } from '../../dist/surfaces/sdk/index.js';
 import { key, type } from '../../test/support/blocks.js';
 import { startExec } from '../../test/support/cli.js';
 import { folder } from '../../test/support/files.js';
 import { timed } from '../support/figures.js';
 import { command } from '../support/surfaces.js';
-import { lines } from './inputs.js';
+import { eachOf, lines } from './inputs.js';
 
-const RECIPE = join(import.meta.dirname, '../../examples/recipes/calc');
+const EXAMPLE = join(import.meta.dirname, '../../examples/recipes/calc');
+const RECIPE = join(EXAMPLE, 'recipe.yaml');
+
+const file = (name, content) => join(folder({ [name]: content }), name);
 
 const rule = (n) =>
   `  - { name: rule-${n}, effect: deny, path: folder-${n}, examples: { match: [{ action: open, path: folder-${n}/a }] } }`;
@@ -19,45 +25,55 @@ async function typed(steps) {
   return /run (\S+),/.exec((await exec.end()).stderr)[1];
 }
 
-export async function documents(compare) {
-  const onCommandLine = (work, usual, argsOf, expected) =>
-    compare(work, usual, {
-      async 'Command line'(size) {
-        const args = await argsOf(size);
-        return timed(() => command(args, { expected }));
-      },
-    });
-  const file = (name, content) => join(folder({ [name]: content }), name);
+/** Rows that no earlier round has sent, and a workspace to put them in. */
+function job(rows, last = '') {
+  const workspace = folder();
+  cpSync(join(EXAMPLE, 'workspace'), workspace, { recursive: true });
+  const parts = lines(rows, (n) => `${workspace.slice(-6)}-${n},Part ${n},${n % 90}`);
+  return { workspace, data: file('parts.csv', `part,description,count\n${parts}${last}`) };
+}
 
-  await onCommandLine('Check a policy of rules', 100, (size) => [
-    'policy',
-    'check',
-    file('policy.yaml', `version: 1\nrules:\n${lines(size, rule)}`),
-  ]);
+export async function documents(compare) {
+  /** `prepare` makes the input of a size, and is not timed. */
+  const given = (prepare, through) =>
+    eachOf(through, (work) => async (size) => {
+      const input = await prepare(size);
+      return timed(() => work(input));
+    });
+  const replaying = ({ data, workspace }) => ['replay', RECIPE, '--data', data, '--workspace', workspace];
   const runs = {};
-  await onCommandLine('Record a run of steps', 10, async (size) => [
-    'record',
-    (runs[size] ??= await typed(size)),
-    '--out',
-    join(folder(), 'recipe.yaml'),
-  ]);
-  await onCommandLine(
+
+  await compare(
+    'Check a policy of rules',
+    100,
+    given((size) => file('policy.yaml', `version: 1\nrules:\n${lines(size, rule)}`), {
+      'Command line': (policy) => command(['policy', 'check', policy]),
+    }),
+  );
+  await compare(
+    'Record a run of steps',
+    10,
+    given(async (size) => ({ id: (runs[size] ??= await typed(size)), out: join(folder(), 'recipe.yaml') }), {
+      'Command line': ({ id, out }) => command(['record', id, '--out', out]),
+      Library: ({ id, out }) => record(id, { out }),
+    }),
+  );
+  await compare(
     'Check rows of data, the last one wrong',
     5000,
-    (size) => {
-      const data = file(
-        'parts.csv',
-        `part,description,count\n${lines(size, (n) => `${n},Part ${n},${n % 90}`)},,1\n`,
-      );
-      return [
-        'replay',
-        join(RECIPE, 'recipe.yaml'),
-        '--data',
-        data,
-        '--workspace',
-        join(RECIPE, 'workspace'),
-      ];
-    },
-    2,
+    given((size) => job(size, ',Nameless,1\n'), {
+      'Command line': async (input) => assert.match(await command(replaying(input), { expected: 2 }), /part/),
+      Library: (input) => assert.rejects(replay(RECIPE, input), /part/),
+    }),
+  );
+  await compare(
+    'Replay rows into Calc',
+    1,
+    given(job, {
+      'Command line': (input) => command(replaying(input)),
+      Library: async (input) =>
+        assert((await replay(RECIPE, input)).rows.every(({ status }) => status === 'done')),
+    }),
+    1,
   );
 }

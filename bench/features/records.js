@@ -1,4 +1,6 @@
 // Reading the journal. A run's size is its steps, half of them new pictures, and as many files changed.
+import { startJournal } from '../../dist/journal/write.js';
+import { listRuns, showRun, verifyRun } from '../../dist/surfaces/sdk/index.js';
 import { launchBrowser } from '../../test/console/browser.js';
 import { key, screenshot, tool } from '../../test/support/blocks.js';
 import { startExec } from '../../test/support/cli.js';
@@ -52,11 +54,13 @@ export async function records(compare) {
   try {
     await reading('Show a run of steps', {
       'Command line': (id) => command(['runs', 'show', id]),
+      Library: (id) => showRun(id),
       HTTP: (id) => get(`/v1/runs/${id}`),
       Console: (id, size) => visit(`/runs/${id}`, `${size + 1} steps`),
     });
     await reading('Verify it', {
       'Command line': (id) => command(['runs', 'verify', id]),
+      Library: (id) => verifyRun(id),
       HTTP: (id) => get(`/v1/runs/${id}/verify`),
     });
     for (const format of ['html', 'json', 'csv'])
@@ -71,6 +75,14 @@ export async function records(compare) {
         await page.getByRole('tab', { name: 'Files' }).click();
         await page.getByRole('heading', { name: 'folder-0/file-0.txt' }).waitFor();
       },
+    });
+    const start = { surface: 'sdk', workspace: folder(), options: {} };
+    for (let run = 0; run < USUAL * 10; run++)
+      await (await startJournal(start)).end({ status: 'done', stop: null, text: '' });
+    await reading('List runs', {
+      'Command line': (_, limit) => command(['runs', 'list', '--limit', `${limit}`]),
+      Library: (_, limit) => listRuns({ limit }),
+      HTTP: (_, limit) => get(`/v1/runs?limit=${limit}`),
     });
     const undoing = {
       'Command line': (id) => command(['runs', 'undo', id]),
