@@ -26,10 +26,10 @@ test('as the root of a container with no other user, it says what to do', () => 
 });
 
 test.for([
-  ['darwin', [MAIN, 'exec'], 'virtual machine'],
-  ['win32', ['scripts/start.js'], 'WSL 2'],
-])('on %s, the first command says where to run it', ([platform, command, advice]) => {
-  const { status, stderr } = run(process.execPath, ...pretending(platform), ...command);
+  ['darwin', MAIN, 'virtual machine'],
+  ['win32', 'scripts/start.js', 'WSL 2'],
+])('on %s, the first command says where to run it', ([platform, main, advice]) => {
+  const { status, stderr } = run(process.execPath, ...pretending(platform), main, 'exec');
 
   expect([status, stderr]).toEqual([1, expect.stringContaining(advice)]);
 });
