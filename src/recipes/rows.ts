@@ -27,7 +27,9 @@ export interface DataOptions {
   locale?: string;
 }
 
-const digest = (value: unknown): string => sha256(JSON.stringify(value)).slice(0, 32);
+/** Another program may save the same text with other accents' codes or other spaces. */
+const digest = (...texts: string[]): string =>
+  sha256(JSON.stringify(texts.map((text) => text.normalize().replaceAll('\u00a0', ' ').trim()))).slice(0, 32);
 const textOf = (cell: Cell | undefined): string => (typeof cell === 'string' ? cell : '');
 const isEmpty = (cell: Cell | undefined): boolean => typeof cell !== 'object' && !cell?.trim();
 
@@ -81,15 +83,15 @@ export async function readRows(file: string, recipe: Recipe, options: DataOption
     if (key !== undefined) {
       const value = read(key).trim();
       if (!value) fault(`${key}: the key is empty.`);
-      else if (keys.has(value))
-        fault(`${key}: line ${keys.get(value)} has the key "${oneLine(value, 40)}" too.`);
-      keys.set(value, line);
+      else if (keys.has(digest(value)))
+        fault(`${key}: line ${keys.get(digest(value))} has the key "${oneLine(value, 40)}" too.`);
+      keys.set(digest(value), line);
     }
     // Neither the row's place nor any other column is part of its content, so sorting and notes change nothing.
     const content = digest(
-      Object.keys(values)
+      ...Object.keys(values)
         .sort()
-        .map((name) => values[name]),
+        .map((name) => values[name] ?? ''),
     );
     const digests = header.flatMap((column, index) => {
       const text = textOf(cells[index]).trim();

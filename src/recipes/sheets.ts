@@ -119,7 +119,8 @@ function shown(
     return formula === undefined
       ? ''
       : { fault: 'its formula has no stored result. Open the workbook and save it again.' };
-  if (typeof value !== 'number') return typeof value === 'string' ? value : format('General', value);
+  // Spaces around a text do not show, and do not count in CSV either.
+  if (typeof value !== 'number') return typeof value === 'string' ? value.trim() : format('General', value);
   if (Number.isNaN(value)) return { fault: 'its number is damaged.' };
   const pattern = book.styles?.[style]?.numberFormat ?? 'General';
   if (Math.abs(value) >= 1e15)

@@ -11,6 +11,8 @@ import { readWorkbook } from './workbook.ts';
 export const HEADER_WITHIN = 50;
 export const MOST_COLUMNS = 500;
 const MOST_ROWS = 100_000;
+const LONG_LINE = /^.{1000001}/m;
+const SEPARATORS = [',', ';', '\t', '|'];
 const MOST_BYTES = 32 * 2 ** 20;
 
 /** A cell's text, or why it has none that can be trusted. */
@@ -59,7 +61,9 @@ export async function tablesIn(file: string, locale: string): Promise<Table[]> {
     if (/^\.xls[xm]$/.test(ending)) return await readWorkbook(bytes, locale);
     const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
     if (/^\.(?:jsonl|ndjson|json)$/.test(ending)) return [jsonLines(text)];
-    return [',', ';', '\t', '|'].map((delimiter) => delimited(text, delimiter));
+    if (LONG_LINE.test(text)) throw new Error('it has a line of more than a million characters.');
+    const rows = withoutEmptyEnd(text.replace(/\r\n?/g, '\n'));
+    return SEPARATORS.map((delimiter) => delimited(rows, delimiter));
   } catch (error) {
     throw new UsageError(
       `Cannot read ${file}: ${CAUSES[codeOf(error) ?? ''] ?? oneLine(messageOf(error), 300)}`,
@@ -67,17 +71,25 @@ export async function tablesIn(file: string, locale: string): Promise<Table[]> {
   }
 }
 
+/** A sheet that was formatted to its foot is saved with a million empty rows. */
+function withoutEmptyEnd(text: string): string {
+  const blanks = new Set([...SEPARATORS, ' ', '\n']);
+  let end = text.length;
+  while (blanks.has(text.charAt(end - 1))) end--;
+  const lineEnd = text.indexOf('\n', end);
+  return lineEnd < 0 ? text : text.slice(0, lineEnd);
+}
+
 function delimited(text: string, delimiter: string): Table {
   const lines: Line[] = [];
   let number = 1;
   const keep = (cells: string[], { lines: last }: { lines: number }): null => {
-    if (cells.some(Boolean))
-      limitRows(lines.push({ number, cells: cells.slice(0, MOST_COLUMNS).map(unmangled) }));
+    limitRows(lines.push({ number, cells: cells.slice(0, MOST_COLUMNS).map(unmangled) }));
     number = last + 1;
     return null;
   };
   try {
-    parse(text.replace(/\r\n?/g, '\n'), {
+    parse(text, {
       delimiter,
       relax_column_count: true,
       relax_quotes: true,

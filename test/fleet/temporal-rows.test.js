@@ -17,6 +17,8 @@ const command = (data, ...more) => [
   recipe,
   '--data',
   data,
+  '--ledger',
+  `${data}.ledger`,
   '--allow-send',
   site.host,
   '--timeout',

@@ -134,6 +134,13 @@ test('a copy of the recipe, or its next version, goes on with the same job', asy
   expect(namesIn(sent)).toBe('abc');
 });
 
+test('a row that was saved again with other codes for its accents and spaces is the same row', async () => {
+  const { run, sent } = job();
+  await run([row('Müller GmbH')]);
+  await run([row('Mu\u0308ller\u00a0GmbH ')]);
+  expect(sent).toHaveLength(1);
+});
+
 test('other rows, other work and another site need no word', async () => {
   const { run, sent } = job();
   await run(rowsOf('ab'));

@@ -176,6 +176,11 @@ test.for([
         '<c r="XFD1048576"><v>1</v></c></row><row r="1e300" hidden="1"/></sheetData>',
       ),
   ],
+  [
+    'spaces around a text',
+    () =>
+      edited(/<c r="B5".*?<\/c>/, '<c r="B5" t="inlineStr"><is><t xml:space="preserve"> 418 </t></is></c>'),
+  ],
   ['a title that is merged across', () => merged('A1:XFD2')],
 ])('a workbook with %s has its rows and no more', async ([, book]) => {
   expect(await partsIn(book())).toEqual(['417', '418']);
@@ -200,6 +205,11 @@ test.for([
   ['rows.jsonl', Array.from({ length: 600 }, (_, at) => `{"k${at}":1}`).join('\n'), '500 keys'],
 ])('%s past a limit is refused', async ([name, content, limit]) => {
   await expect(read(content, name)).rejects.toThrow(`more than the limit of ${limit}`);
+});
+
+test('empty rows at the foot of a file do not count, and an endless line is refused', async () => {
+  expect(await read(`customer,part,note\na,1,\n${',,\n'.repeat(200_000)}`)).toEqual([['a', '1', '']]);
+  await expect(read(`customer,part,note${','.repeat(2e6)}`)).rejects.toThrow('a million characters');
 });
 
 const text = fc

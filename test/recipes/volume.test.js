@@ -37,7 +37,7 @@ function command(parallel) {
   site.orders.length = 0;
   const results = join(folder(), 'results.csv');
   const flags = ['--allow-send', site.host, '--parallel', parallel, '--timeout', '60', '--results', results];
-  return { args: ['replay', file, '--data', writeRows(rows), ...flags], results };
+  return { args: ['replay', file, '--data', writeRows(rows), '--ledger', folder(), ...flags], results };
 }
 
 test(
