@@ -22,8 +22,8 @@ export function browsing(rig) {
     return site;
   }
 
-  async function expectCovered(options) {
-    const { bare, masked, masks } = await rig().look(options);
+  async function expectCovered() {
+    const { bare, masked, masks } = await rig().look();
     expect(masks.filter(({ unread }) => unread)).toEqual([]);
     expect(secretPixels(bare)).toBeGreaterThan(100);
     expect(secretPixels(masked)).toBe(0);

@@ -128,7 +128,7 @@ describe('text that a page drops', () => {
     await expect.poll(async () => (await masksOf()).some(({ fleeting }) => fleeting)).toBe(true);
   });
 
-  const blinking = `<p id=p>${CARD}</p><script>const text = p.firstChild; let on;</script>`;
+  const blinking = `<p id=p class=secret>${CARD}</p><script>const text = p.firstChild; let on;</script>`;
   test.each([
     ['rewritten', `${blinking}${every(`text.data = (on = !on) ? '-' : '${CARD}'`)}`],
     ['taken out and put back', `${blinking}${every('(on = !on) ? text.remove() : p.append(text)')}`],
@@ -137,11 +137,12 @@ describe('text that a page drops', () => {
       'animated',
       `${blinking}<style>p { animation: blink 40ms infinite } @keyframes blink { 50%, to { visibility: hidden } }</style>`,
     ],
-  ])('is noticed at every reading while it is %s', async (_, body) => {
+  ])('is covered in every frame that shows it while it is %s', async (_, body) => {
     await show(body);
-    for (let round = 0; round < 10; round++) {
-      // A reading that finds the number has covered it in its place.
-      expect((await masksOf()).length).toBeGreaterThan(0);
+    for (let showing = 0; showing < 8;) {
+      const { bare, masked } = await rig.glance();
+      if (secretPixels(bare) > 0) showing++;
+      expect(secretPixels(masked)).toBe(0);
     }
   });
 

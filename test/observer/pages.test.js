@@ -132,8 +132,7 @@ describe('masks', () => {
         `${form(card)}<script>setInterval(() => document.body.matches(':focus-within') || field.reportValidity(), 300)</script>`,
       );
       let picture;
-      const words = async () =>
-        (picture = await rig.look({ restless: true })).bare.where((r) => r < 90).filter(below).length;
+      const words = async () => (picture = await rig.glance()).bare.where((r) => r < 90).filter(below).length;
       await expect.poll(words).toBeGreaterThan(150);
       pictures.push(picture);
     }
@@ -197,7 +196,9 @@ describe('masks', () => {
   ])('cover what screen readers are not told of, and appears while %s waits', async (_, framed) => {
     const body = `${STYLE}${HIDDEN}<p class=plain>Please wait</p><input class=plain value=Ann><p id=late aria-hidden=true class=secret>&nbsp;</p>
       <a class=mark href=/never onclick="late.textContent = '${OTHER_CARD}'">Next</a>`;
-    const routes = { '/never': () => {} };
+    let release;
+    const held = new Promise((resolve) => (release = resolve));
+    const routes = { '/never': () => held };
     const site = framed
       ? await startSite({ '/': body, ...routes }, { name: '127.0.0.1' })
       : await show(body, routes);
@@ -210,9 +211,10 @@ describe('masks', () => {
 
     let picture;
     await expect
-      .poll(async () => secretPixels((picture = await rig.look({ restless: true })).bare))
+      .poll(async () => secretPixels((picture = await rig.glance()).bare))
       .toBeGreaterThan(before + 100);
-    await rig.keys('Escape');
+    release('Arrived');
+    await expect.poll(async () => secretPixels((await rig.glance()).bare)).toBe(0);
     expect(secretPixels(picture.masked)).toBe(0);
     expect(plainPixels(picture.masked)).toBe(plainPixels(picture.bare));
     expect(coveredArea(picture.masks)).toBeLessThan(60_000);

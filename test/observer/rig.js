@@ -50,18 +50,23 @@ export async function startRig(files = {}) {
     focus: () => observer.observe('focus', signal),
     masks: (frame) => observer.masks(findCardNumbers, signal, frame),
 
-    /** One frame's pixels, bare and masked. Like the gate, it tries again if the screen changed meanwhile, unless it never rests. */
-    async look({ restless = false } = {}) {
+    /** One frame's pixels, bare and masked. `steady`: nothing was drawn while it was read. */
+    async glance() {
+      const frame = await desktop.frame();
+      const masks = await rig.masks(frame);
+      return {
+        masks,
+        steady: (await desktop.version()) === frame.version,
+        bare: await pixelsOf(frame, desktop.size, []),
+        masked: await pixelsOf(frame, desktop.size, masks),
+      };
+    },
+
+    /** Like the gate, it tries again if the screen changed meanwhile. */
+    async look() {
       for (;;) {
-        const frame = await desktop.frame();
-        const masks = await rig.masks(frame);
-        if (masks.some(({ fleeting }) => fleeting)) continue;
-        if (!restless && (await desktop.version()) !== frame.version) continue;
-        return {
-          masks,
-          bare: await pixelsOf(frame, desktop.size, []),
-          masked: await pixelsOf(frame, desktop.size, masks),
-        };
+        const picture = await rig.glance();
+        if (picture.steady && !picture.masks.some(({ fleeting }) => fleeting)) return picture;
       }
     },
 
