@@ -31,6 +31,8 @@ export class Application {
   readonly bodies = new Map<string, string>();
   /** The object that last announced the focus. */
   focus: string | undefined;
+  /** The objects that have said that they are showing, for as long as there is room. */
+  readonly shown = new Set<string>();
   /** Counts page loads and changes of tab, during which Chromium holds events back. */
   turns = 0;
   readonly #answers = new Map<string, Map<string, Promise<unknown>>>();
@@ -60,6 +62,7 @@ export class Application {
     this.#answers.delete(path);
     if (member !== 'StateChanged') return;
     if (detail === 'focused' && value) this.focus = path;
+    if (detail === 'showing' && value && this.shown.size < MAX_OBJECTS) this.shown.add(path);
     if (detail === 'busy' || detail === 'selected') this.turns++;
   }
 }

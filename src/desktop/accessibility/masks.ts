@@ -98,7 +98,7 @@ export class Masker {
         this.#files.unlisted(scene),
       ]);
       const found = await findAmong([...widgets, ...thumbnails, ...files.passages], find);
-      return [...found, ...files.unread.map(unread)];
+      return [...found, ...[...files.unread, ...scene.unreached].map(unread)];
     }
 
     const reading = await this.#pageText.read(scene, limit, subject, menus);

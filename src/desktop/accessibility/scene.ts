@@ -2,6 +2,7 @@ import { contains, type Point, type Rect } from '../../actions/geometry.ts';
 import type { WindowInfo } from '../ports.ts';
 import { Accessible, those, withRole, type Query } from './accessible.ts';
 import { ROOT } from './application.ts';
+import { atPlace, detachedIn, isHollow } from './detached.ts';
 import { centre } from './rects.ts';
 
 /** More children than this are read only around the part that shows. */
@@ -22,6 +23,9 @@ export class Scene {
   readonly toolkit: 'chromium' | 'libreoffice' | 'other';
   /** Chromium's window, then the bars, bubbles and dialogs that lie on it. Empty for other toolkits. */
   readonly layers: readonly Accessible[];
+  /** The places, among what has been walked, of widgets that could not be reached. */
+  readonly unreached: Rect[] = [];
+  #detached: ReturnType<typeof detachedIn> | undefined;
   #drift: Promise<Point> | undefined;
   #showing: Promise<Accessible[]> | undefined;
 
@@ -148,12 +152,21 @@ export class Scene {
     const node = volatile ? parent.live : role === 'menu bar' ? parent.cached : parent;
     if (LEAVES.has(role)) return [];
     const count = await node.childCount();
+    if (count === 0 && this.toolkit === 'libreoffice' && (await isHollow(node))) return this.#behind(node);
     if (count === 0 || (await this.isSheet(node))) return [];
     if (count > MANY) return this.#inView(node.live, count);
     return those(
       await node.children(),
       async (child) => (await child.has(state)) || this.#showsAnyway(role, child),
     );
+  }
+
+  async #behind(hollow: Accessible): Promise<Accessible[]> {
+    const place = await this.bounds(hollow);
+    if (!place) return [];
+    const widgets = atPlace(await (this.#detached ??= detachedIn(this.top)), place);
+    if (widgets.length === 0) this.unreached.push(place);
+    return widgets;
   }
 
   /** Calc calls its formula bar and its frozen panes hidden whenever the cursor is elsewhere. */
