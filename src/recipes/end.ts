@@ -2,7 +2,7 @@ import type { Entry } from '../journal/entries.ts';
 import { oneLine } from '../text.ts';
 import { misplaced } from './anchors.ts';
 import { isHandedIn, stakesOf, standingOf, unchangedFiles } from './evidence.ts';
-import type { End, Step } from './schema.ts';
+import { onlyFills, type End, type Step } from './schema.ts';
 import { Refusal, unless, type Stage } from './stage.ts';
 import { fill, matches, type Values } from './template.ts';
 import { tellsFailure, tellsSuccess } from './tidings.ts';
@@ -28,14 +28,6 @@ function shows(runs: readonly string[], words: string, values: Values): boolean 
 }
 
 const endsInPage = ({ sent, shows: words }: End): boolean => Boolean(sent?.length || words?.length);
-
-/** Filling in a field hands nothing in. */
-function onlyFills(step: Step): boolean {
-  if (step.do === 'type') return !step.text.includes('\n');
-  return step.do === 'key'
-    ? step.keys.endsWith('Tab')
-    : step.do === 'left_click' && step.target.role === 'entry';
-}
 
 /** Notes what the page says before the first of `steps`, so that the answer to the row can be told from it. */
 export async function noteWords(

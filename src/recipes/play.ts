@@ -5,7 +5,8 @@ import { mismatch, wantedBy, type Wanted } from './anchors.ts';
 import { enter, press, type Script } from './entering.ts';
 import { failedCommand } from './evidence.ts';
 import { locate, look } from './locate.ts';
-import { isKeyed, isPointed, type PointedStep, type Step, type StepOf } from './schema.ts';
+import { readAgain } from './reading.ts';
+import { isKeyed, isPointed, onlyFills, type PointedStep, type Step, type StepOf } from './schema.ts';
 import { Refusal, textOf, unless, type Stage, type Try } from './stage.ts';
 import { fill, variableOf, type Values } from './template.ts';
 
@@ -28,6 +29,7 @@ export async function isReady(stage: Stage, step: Step, values: Values): Promise
 /** Waits for what must be true before the step, and performs it. Throws Mismatch or Refusal. */
 export async function play(stage: Stage, step: Step, script: Script): Promise<void> {
   const { values } = script;
+  if (!onlyFills(step)) await readAgain(stage);
   if (isPointed(step)) return point(stage, step, values);
   if (step.do === 'type') return enter(stage, step, script);
   if (isKeyed(step)) return press(stage, step, values);

@@ -2,7 +2,7 @@ import { HIDDEN, type Observation } from '../actions/observation.ts';
 import { oneLine } from '../text.ts';
 import { describe, sameName, UNANSWERED } from './anchors.ts';
 import { Mismatch, Refusal, unless, type Stage } from './stage.ts';
-import { fieldTook, listTook } from './taken.ts';
+import { fieldKept, fieldTook, listTook } from './taken.ts';
 import { fill, namesIn, templateOf, type Values } from './template.ts';
 
 // Reads back what was typed: a field may cut a value short or change it, and a list may lack it.
@@ -63,6 +63,27 @@ export async function readBack(stage: Stage, typed: Typed): Promise<void> {
   } catch (error) {
     throw error instanceof Mismatch ? new Refusal({ source, reason: error.message }) : error;
   }
+  if (varies && into?.url && into.control?.name)
+    stage.filled.set(into.control.name, isList(into) ? took : (held) => fieldKept(held, text));
+}
+
+/** A page may change or empty a field when the focus leaves it, or when another is filled. Throws Refusal. */
+export async function readAgain(stage: Stage): Promise<void> {
+  const { lookout, signal } = stage.parts;
+  if (stage.filled.size === 0) return;
+  await lookout.rested(signal);
+  const form = await lookout.form('focus', signal);
+  for (const [name, holds] of stage.filled) {
+    const held = form.filter(({ label }) => sameName(label, name)).map(({ value }) => value);
+    if (held.length === 0 || held.some(holds)) continue;
+    // A field for recipients or tags empties itself, and shows the value beside it.
+    if (held.includes('') && (await lookout.pageText(signal)).some(holds)) continue;
+    throw new Refusal({
+      source: 'invalid_input',
+      reason: `The page has changed "${oneLine(name)}" since it was filled. If it may, give that step "readBack: false".`,
+    });
+  }
+  stage.filled.clear();
 }
 
 /** The values among which the text must be. Undefined while the application does not answer. */

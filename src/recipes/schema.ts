@@ -195,3 +195,11 @@ export function doubtsIn(recipe: Recipe): string[] {
 export function allSteps(recipe: Pick<Recipe, 'login' | 'steps'>): Step[] {
   return [...(recipe.login ?? []), ...recipe.steps];
 }
+
+/** Filling in a field hands nothing in. */
+export function onlyFills(each: Step): boolean {
+  if (each.do === 'type') return !each.text.includes('\n');
+  return each.do === 'key'
+    ? each.keys.endsWith('Tab')
+    : each.do === 'left_click' && each.target.role === 'entry';
+}

@@ -48,6 +48,8 @@ export class Stage {
   readonly parts: StageParts;
   /** What the gate found under the pointer, if the last block was a click. */
   clicked: Observation | undefined;
+  /** By a page's field: whether it still holds what was typed into it. They are asked before anything is handed in. */
+  readonly filled = new Map<string, (held: string) => boolean>();
   #blocks = 0;
 
   constructor(parts: StageParts) {

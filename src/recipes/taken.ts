@@ -1,4 +1,3 @@
-import { wholly } from './template.ts';
 import { NUMBER } from './values.ts';
 
 // Whether what a control holds is what was typed into it.
@@ -20,10 +19,12 @@ function surroundings(held: string, text: string): [string, string][] {
   return found;
 }
 
+const DATE = /^\d{1,4}([./-])\d{1,2}\1\d{1,4}$/;
+
 /** A date may be shown with the zeros that were not typed. */
 function sameDate(held: string, text: string): boolean {
   const numbers = (date: string): string => String(date.match(/\d+/g)?.map(Number));
-  return /^\d{1,4}([./-])\d{1,2}\1\d{1,4}$/.test(text) && numbers(held) === numbers(text);
+  return DATE.test(text) && numbers(held) === numbers(text);
 }
 
 /** `alone`: the field was to hold nothing else, so a unit may stand beside the text, and no more of its word or number. */
@@ -48,8 +49,15 @@ export function fieldTook(held: string, text: string, alone: boolean): boolean {
   );
 }
 
-/** A list jumps to any option that begins with the text. A row's value must be `whole` words of it. */
+/** Once it is left, a field may also spell a date its own way, or drop the zeros at the end of a number. */
+export function fieldKept(held: string, text: string): boolean {
+  if (DATE.test(text)) return /\d/.test(held);
+  const short = NUMBER.test(text) ? text.replace(/[.,]00?$|(?<=[.,]\d)0$/, '') : text;
+  return fieldTook(held, text, false) || fieldTook(held, short, true);
+}
+
+/** A list jumps to any option that begins with the text. A row's value must be the `whole` of it, but for a gloss. */
 export function listTook(held: string, text: string, whole: boolean): boolean {
   if (!whole) return gist(held).startsWith(gist(text));
-  return gist(held) === gist(text) || new RegExp(`^${wholly(text.trim())}`, 'iu').test(held.trim());
+  return [held, held.replace(/(?:[([:|]|\s\p{Pd}\s).*/su, '')].map(gist).includes(gist(text));
 }

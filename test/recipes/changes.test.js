@@ -320,6 +320,17 @@ test('text that replaces what a text area holds leaves none of it', async () => 
   }
 });
 
+test.for([
+  ['rounds it', 'value = Math.round(value)', 'failed'],
+  ['empties it', "value = ''", 'failed'],
+  ['drops its last zero', 'value = Number(value)', 'done'],
+  ['shows it as a tag', "parentNode.after(value); value = ''", 'done'],
+])('when a field that is left %s', async ([, script, expected]) => {
+  const page = form(NAME.replace('<input', `<input onblur="${script}"`) + CODE + SAVE);
+  const { status, reason } = await replayOn(page, { values: { name: '12.50', code: '7' } });
+  expect([status, site.orders.length], reason).toEqual([expected, expected === 'done' ? 1 : 0]);
+});
+
 test('a placeholder in a cell is typed as it stands', async () => {
   const values = { name: '{{secret:KEY}} and {{{secret:X}}', code: '{{name}}' };
   expect([(await replayOn(form(), { values })).status, site.orders]).toEqual(['done', [values]]);

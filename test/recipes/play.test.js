@@ -74,6 +74,8 @@ test.for([
   ['entry', 'a@b.it', 'ab.it'],
   ['combo box', 'Niger', 'Nigeria'],
   ['combo box', '1', '10'],
+  ['combo box', 'Guinea', 'Guinea-Bissau'],
+  ['combo box', 'New', 'New York'],
 ])('the %s that makes %s into %s has not taken it', async ([role, value, held]) => {
   expect((await enter(value, { role, held })).fault).toContain('did not take');
 });
@@ -91,6 +93,7 @@ test.for([
   ['entry', '1/2/2027', '01/02/2027'],
   ['entry', '𠮷田 🙂', '𠮷田 🙂'],
   ['combo box', 'de', 'DE (Germany)'],
+  ['combo box', '10', '10 - Sales'],
 ])('the %s that makes %s into %s has taken it', async ([role, value, held]) => {
   expect((await enter(value, { role, held })).fault).toBeUndefined();
 });
