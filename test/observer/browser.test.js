@@ -408,6 +408,9 @@ describe('masks', () => {
     await rig.keys('ctrl++', 'ctrl++');
     await expectCovered();
     await rig.keys('ctrl+0');
+    // The bubble that tells the zoom closes on a timer, and would differ between the next test's pictures.
+    const reset = { role: 'push button', name: (name) => name.startsWith('Reset') };
+    await expect.poll(() => rig.observer.controls(reset, signal)).toEqual([]);
   });
 
   test("cover the tab, the title, the panel's button and the address bar", async () => {
