@@ -94,6 +94,8 @@ describe('Writer', () => {
     await expect.poll(rig.title).toContain('Properties');
     const [tab] = await rig.observer.controls({ role: 'page tab', name: 'Description' }, signal);
     await rig.click(centreOf(tab.bounds));
+    // LibreOffice 25 has more fields above it than fit.
+    await rig.scroll({ x: tab.bounds.x, y: tab.bounds.y + 100 }, 30);
     const fields = await rig.observer.controls(
       { role: 'text', name: (name) => name.startsWith('Comments') },
       signal,

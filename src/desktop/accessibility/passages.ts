@@ -58,12 +58,11 @@ export function textPiece(
       const count = (index: number) => offset + (units ? index : Array.from(text.slice(0, index)).length);
       const [lines, own, window] = await Promise.all([
         linesOf(node, count(start), count(end)),
-        node.extents(),
+        scene.bounds(node),
         clip && scene.bounds(clip),
       ]);
-      const rects = await Promise.all(
-        (lines.length > 0 ? lines : present(own)).map((rect) => scene.onScreen(node, rect)),
-      );
+      const rects =
+        lines.length > 0 ? await Promise.all(lines.map((rect) => scene.onScreen(node, rect))) : [own];
       return rects.flatMap((rect) => present(rect && window ? intersection(rect, window) : rect));
     },
   };

@@ -77,7 +77,9 @@ export class Scene {
   }
 
   async bounds(node: Accessible): Promise<Rect | undefined> {
-    return this.onScreen(node, await node.extents());
+    const own = await node.extents();
+    if (own || this.toolkit === 'chromium') return this.onScreen(node, own);
+    return (await paneFilledBy(node))?.extents();
   }
 
   /** Corrects a rectangle that `node` reported. */
@@ -171,6 +173,7 @@ export class Scene {
 
   /** Calc calls its formula bar and its frozen panes hidden whenever the cursor is elsewhere. */
   async #showsAnyway(parentRole: string, child: Accessible): Promise<boolean> {
+    if (parentRole === 'scroll pane' && (await paneFilledBy(child))) return true;
     if (this.toolkit !== 'libreoffice') return false;
     const pair = `${parentRole} > ${await child.role()}`;
     if (pair === 'filler > panel') return !(await child.cached.attributes()).has('toolkit');
@@ -217,6 +220,14 @@ export class Scene {
       .then((rect) => (rect ? { x: x - rect.x, y: y + height - rect.y - rect.height } : none));
     return this.#drift;
   }
+}
+
+/** GTK calls a scroll pane's content hidden, with no place, once the pane itself has been scrolled into view. */
+async function paneFilledBy(node: Accessible): Promise<Accessible | undefined> {
+  const pane = await node.cached.parent();
+  if ((await pane?.role()) !== 'scroll pane' || (await node.role()) === 'scroll bar') return undefined;
+  const [attributes, visible] = await Promise.all([node.cached.attributes(), node.has('visible')]);
+  return attributes.get('toolkit') === 'gtk' && visible ? pane : undefined;
 }
 
 /** While the find bar or a dialog has the focus, Chromium lists it as the window's only child. */
