@@ -73,8 +73,10 @@ export function matches(pattern: string, values: Values, text: string): boolean 
     const [first = '', ...more] = kind === 'value' ? [values[own] ?? ''] : own.split('*');
     pieces.push(`${pieces.pop()}${first}`, ...more);
   }
-  const whole = folded(text);
-  const [head = '', ...rest] = pieces.map(folded);
+  // A new version of an application can change the dash in its title.
+  const [whole = '', head = '', ...rest] = [text, ...pieces].map((each) =>
+    folded(each).replace(/\p{Pd}/gu, '-'),
+  );
   const tail = rest.pop();
   if (tail === undefined) return whole === head;
   let position = whole.startsWith(head) ? head.length : -1;
