@@ -7,6 +7,8 @@ export interface Control {
   name: string;
   /** In the screen's pixels. */
   bounds?: Rect;
+  /** For a check box, a radio button or a toggle. Absent while it is half checked. */
+  checked?: boolean;
 }
 
 /** Picks out controls: by role, and by their name or a test of it. */
@@ -25,6 +27,8 @@ export interface Field {
   kind: 'credential' | 'path' | 'address' | 'command' | 'line' | 'document';
   /** Given for `path`, `address` and `line`. */
   value?: string;
+  /** For a page's text area, which gives no `value`: it holds nothing. */
+  empty?: boolean;
   /** The part of `value` that typing would replace, as string indices; both equal at a plain caret. */
   selection?: [number, number];
   /** For `path`: the folder that a relative name starts from. */

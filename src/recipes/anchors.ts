@@ -10,6 +10,8 @@ export interface Wanted {
   values: Values;
   /** The field must be known to hold nothing. */
   empty?: boolean;
+  /** The box must be known to be in this state. */
+  checked?: boolean;
 }
 
 export const UNANSWERED = 'The application does not answer.';
@@ -59,5 +61,9 @@ export function mismatch(seen: Observation, wanted: Wanted): string | undefined 
   const elsewhere = misplaced(seen, wanted);
   if (elsewhere || !fits)
     return elsewhere ?? `The ${describe(anchor, values)} was expected, and ${there} is there.`;
-  return wanted.empty && field?.value !== '' ? `The ${describe(anchor, values)} is not empty.` : undefined;
+  if (wanted.checked !== undefined && control?.checked !== wanted.checked)
+    return `The ${describe(anchor, values)} does not tell whether it is checked, or has just changed.`;
+  return wanted.empty && !field?.empty && field?.value !== ''
+    ? `The ${describe(anchor, values)} is not empty.`
+    : undefined;
 }

@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import type { Observation } from '../actions/observation.ts';
 import { EDITOR_TOOL } from '../actions/parse.ts';
 import type { Entry } from '../journal/entries.ts';
 import { readPicture } from '../journal/read.ts';
@@ -33,6 +34,11 @@ function doubtAbout(templates: string[], { said }: Source): string | undefined {
   );
 }
 
+/** How a box is left by one press. */
+function stateAfter({ control }: Observation): boolean | undefined {
+  return control?.checked === undefined ? undefined : control.role.startsWith('radio') || !control.checked;
+}
+
 /** Undefined for what a recipe cannot or need not do again, such as a call of the loop's own tool. */
 async function stepOf(moment: Moment, source: Source): Promise<Step | undefined> {
   const { tool, input, seen, point } = moment;
@@ -42,7 +48,10 @@ async function stepOf(moment: Moment, source: Source): Promise<Step | undefined>
   const focused = { target: focusOf(seen, values), ...place };
   const hold = [text('text'), text('key')].filter(Boolean).join('+') || undefined;
   const click = CLICKS.find((name) => name === tool);
-  if (click) return { do: click, target: await anchorOf(moment, source), hold, ...place };
+  if (click) {
+    const checked = click === 'left_click' ? stateAfter(seen) : undefined;
+    return { do: click, target: await anchorOf(moment, source), checked, hold, ...place };
+  }
   switch (tool) {
     case 'mouse_move':
     case 'left_mouse_down':
@@ -69,8 +78,8 @@ async function stepOf(moment: Moment, source: Source): Promise<Step | undefined>
     }
     case 'type': {
       const template = templateOf(text('text'), values);
-      const { value, selection: [from, to] = [0, 0] } = seen.field ?? {};
-      const replace = value !== undefined && to - from === value.length ? true : undefined;
+      const { value, empty, selection: [from, to] = [0, 0] } = seen.field ?? {};
+      const replace = empty || to - from === value?.length ? true : undefined;
       if (isMute(seen, template))
         return {
           do: tool,
@@ -83,7 +92,12 @@ async function stepOf(moment: Moment, source: Source): Promise<Step | undefined>
     }
     case 'key': {
       const repeat = Number(input['repeat'] ?? 1);
-      return { do: tool, keys: text('text'), repeat: repeat > 1 ? repeat : undefined, ...focused };
+      // Enter in a check box sends its form.
+      const turns =
+        /^space$/i.test(text('text')) ||
+        (text('text') === 'Return' && seen.control?.role.match(/toggle|menu/));
+      const checked = turns && repeat === 1 ? stateAfter(seen) : undefined;
+      return { do: tool, keys: text('text'), repeat: repeat > 1 ? repeat : undefined, checked, ...focused };
     }
     case 'hold_key':
       return { do: tool, keys: text('text'), seconds: Number(input['duration']), ...focused };

@@ -1,3 +1,4 @@
+import type { Rect } from '../actions/geometry.ts';
 import type { Observation } from '../actions/observation.ts';
 import { mismatch, misplaced, wantedBy, type Wanted } from './anchors.ts';
 import { boundsOf, look } from './locate.ts';
@@ -5,9 +6,12 @@ import { readBack } from './reading.ts';
 import type { KeyStep, Recipe, StepOf } from './schema.ts';
 import type { Stage, Try } from './stage.ts';
 import type { Values } from './template.ts';
+import { bring, stateOf } from './ticking.ts';
 import { strokesOf, type Stroke } from './typing.ts';
 
 // Plays the steps that go to the focus.
+
+const BOX = /^(?:check box|(?:radio|toggle) button)$/;
 
 /** One row of one recipe. */
 export interface Script {
@@ -17,9 +21,13 @@ export interface Script {
 
 export async function press(stage: Stage, step: StepOf<'key' | 'hold_key'>, values: Values): Promise<void> {
   const wanted = wantedBy(step, values);
-  await focus(stage, step, wanted);
+  const seen = await focus(stage, step, wanted);
   if (step.do === 'hold_key')
     return stage.insist('hold_key', { text: step.keys, duration: step.seconds }, wanted);
+  if (step.checked !== undefined)
+    return bring(stage, { seen, wanted, checked: stateOf(step.checked, values) }, (given) =>
+      stage.insist('key', { text: step.keys }, given),
+    );
   // A key that is pressed several times moves on from its first target.
   await stage.insist(
     'key',
@@ -69,15 +77,23 @@ async function afterClick(
 
 /** The keys after which a text takes the place of all that the field holds. */
 function clearing({ field, url }: Observation, nothingFollows: boolean): Stroke[] {
-  const { kind, value, selection: [from, to] = [0, 0] } = field ?? {};
-  if (!value && !(kind === 'document' && url !== undefined)) return [];
+  const { kind, value, empty, selection: [from, to] = [0, 0] } = field ?? {};
+  if (empty || (!value && !(kind === 'document' && url !== undefined))) return [];
   return [
     ...(to - from === value?.length ? [] : [{ keys: 'ctrl+a' }]),
     ...(nothingFollows ? [{ keys: 'BackSpace' }] : []),
   ];
 }
 
-/** Waits for the focus. A page's field that Tab no longer leads to is clicked. */
+function tabTowards({ x, y, height }: Rect, { control }: Observation): string {
+  const from = control?.role === 'document web' ? undefined : control?.bounds;
+  return from && (y + height <= from.y || (y < from.y + from.height && x < from.x)) ? 'shift+Tab' : 'Tab';
+}
+
+/**
+ * Waits for the focus. A page's field that Tab no longer leads to is clicked. A box is reached with Tab: it
+ * lacks the focus where it needed no click, and a click would turn it over.
+ */
 function focus(stage: Stage, step: KeyStep, wanted: Wanted, mayClick = false): Promise<Observation> {
   const { lookout, signal } = stage.parts;
   const { anchor } = wanted;
@@ -89,6 +105,14 @@ function focus(stage: Stage, step: KeyStep, wanted: Wanted, mayClick = false): P
     // Enter or Space on one of two like buttons is as much of a guess as a click on it.
     const only = named && !anchor?.field && (await boundsOf(stage, named));
     if (!missing) return only && 'missing' in only ? only : { found: seen };
+    if (only && 'found' in only && BOX.test(anchor?.role ?? '') && !misplaced(seen, wanted)) {
+      await stage.act(
+        'key',
+        { text: tabTowards(only.found, seen) },
+        { place: step.in, values: wanted.values },
+      );
+      await lookout.rested(signal);
+    }
     if (!clickable || misplaced(seen, wanted)) return { missing };
     const place = await look(stage, named);
     if ('missing' in place) return place;

@@ -1,9 +1,10 @@
 import { contains, intersection, type Point, type Rect } from '../actions/geometry.ts';
+import type { Control } from '../actions/observation.ts';
 import { describe, mismatch, misplaced, sameName, type Wanted } from './anchors.ts';
 import { bitmapOf, findPatch } from './patch.ts';
 import type { Anchor } from './schema.ts';
 import type { Stage, Try } from './stage.ts';
-import { fill } from './template.ts';
+import { fill, type Values } from './template.ts';
 
 type Sought = Wanted & { anchor: Anchor };
 
@@ -53,19 +54,24 @@ async function byName(stage: Stage, sought: Sought): Promise<Try<Point>> {
   }
 }
 
-/** Where the control is, provided that there is no doubt which is meant. */
-export async function boundsOf(stage: Stage, sought: Sought): Promise<Try<Rect>> {
+/** The controls of an anchor's role and name. A closed menu's items exist, but are nowhere. */
+export async function controlsFor(stage: Stage, anchor: Anchor, values: Values): Promise<Control[]> {
   const { lookout, signal } = stage.parts;
-  const { anchor, values } = sought;
   const name = anchor.name === undefined ? undefined : fill(anchor.name, values);
   const like = {
     role: anchor.role ?? '',
     name: (other: string) => name === undefined || sameName(other, name),
   };
-  // A closed menu's items exist, but are nowhere.
-  const all = (await lookout.controls(like, signal)).flatMap(({ bounds }) => bounds ?? []);
+  return (await lookout.controls(like, signal)).filter(({ bounds }) => bounds);
+}
+
+/** Where the control is, provided that there is no doubt which is meant. */
+export async function boundsOf(stage: Stage, sought: Sought): Promise<Try<Rect>> {
+  const { lookout, signal } = stage.parts;
+  const { anchor, values } = sought;
+  const all = await controlsFor(stage, anchor, values);
   const [nth, of] = anchor.nth ?? [1, 1];
-  const found = all.length === of ? all[nth - 1] : undefined;
+  const found = all.length === of ? all[nth - 1]?.bounds : undefined;
   if (found) return { found };
   if (all.length > 0)
     return {

@@ -84,7 +84,8 @@ function piecesOf(tool: string, input: Moment['input'], targets: Observation[]):
     rest = after;
     if (piece.kind === 'key') pieces.push({ tool, input: { text, repeat: piece.repeat }, seen });
     if (piece.kind !== 'type' || piece.text === '') continue;
-    const key = inDocument(seen) ? undefined : KEYS.get(piece.text);
+    const turns = piece.text === ' ' && seen.control?.checked !== undefined;
+    const key = turns ? 'space' : inDocument(seen) ? undefined : KEYS.get(piece.text);
     pieces.push({ tool: key ? 'key' : tool, input: { text: key ?? piece.text }, seen });
   }
   return pieces;

@@ -9,6 +9,7 @@ import { readAgain } from './reading.ts';
 import { isKeyed, isPointed, onlyFills, type PointedStep, type Step, type StepOf } from './schema.ts';
 import { Refusal, textOf, unless, type Stage, type Try } from './stage.ts';
 import { fill, variableOf, type Values } from './template.ts';
+import { bring, stateOf } from './ticking.ts';
 
 /** A value is one part of an address, whatever it holds. */
 export function filledTarget(template: string, values: Values): string {
@@ -54,7 +55,11 @@ function point(stage: Stage, step: PointedStep, values: Values): Promise<void> {
   const wanted = { place: step.in, anchor: step.target, values };
   return stage.until(async () => {
     const place = await look(stage, wanted);
-    return 'missing' in place ? place : { found: await pointAt(stage, step, wanted, place.found) };
+    if ('missing' in place) return place;
+    const act = (given: Wanted): Promise<void> => pointAt(stage, step, given, place.found);
+    if (!('checked' in step) || step.checked === undefined) return { found: await act(wanted) };
+    const seen = await stage.parts.lookout.observe(place.found, stage.parts.signal);
+    return { found: await bring(stage, { seen, wanted, checked: stateOf(step.checked, values) }, act) };
   });
 }
 

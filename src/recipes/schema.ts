@@ -48,10 +48,16 @@ const common = {
 };
 const pointed = { ...common, target: anchor, hold: keys.optional() };
 const focused = { ...common, target: anchor.optional().describe('What must have the focus.') };
+const checked = z
+  .union([z.boolean(), line.regex(/^\{\{[^{}]+\}\}$/, 'expected true, false or one {{parameter}}')])
+  .optional()
+  .describe(
+    'The state to leave a check box, radio button or toggle in. The step acts only if it is not so yet.',
+  );
 export const CLICKS = ['left_click', 'right_click', 'middle_click', 'double_click', 'triple_click'] as const;
 
 const step = z.discriminatedUnion('do', [
-  z.strictObject({ do: z.enum(CLICKS), ...pointed }),
+  z.strictObject({ do: z.enum(CLICKS), ...pointed, checked }),
   z.strictObject({
     do: z.enum(['mouse_move', 'left_mouse_down', 'left_mouse_up']),
     ...common,
@@ -76,6 +82,7 @@ const step = z.discriminatedUnion('do', [
     ...focused,
     keys,
     repeat: z.int().min(1).max(LIMITS.repeat).optional(),
+    checked,
   }),
   z.strictObject({
     do: z.literal('hold_key'),

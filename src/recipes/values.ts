@@ -3,6 +3,7 @@ import { oneLine } from '../text.ts';
 import { anchorsOf } from './file.ts';
 import { allSteps, type Recipe } from './schema.ts';
 import { namesIn } from './template.ts';
+import { stateIn } from './ticking.ts';
 import { lineBreakFor, takesTab } from './typing.ts';
 
 export const NUMBER = /^-?\d+(?:[.,]\d+)*$/;
@@ -19,6 +20,9 @@ export function checkFor(recipe: Recipe, name: string, flatten: boolean): (text:
   const opened = [...recipe.open, ...steps.flatMap((step) => (step.do === 'open' ? [step.open] : []))];
   const names =
     opened.some((target) => uses(target)) || anchorsOf(recipe).some((anchor) => uses(anchor.name));
+  const ticks = steps.some(
+    (step) => 'checked' in step && typeof step.checked === 'string' && uses(step.checked),
+  );
   const barred = [
     { character: '\n', what: 'a line break', fits: !names && typed.every((step) => lineBreakFor(step)) },
     { character: '\t', what: 'a tab', fits: !names && typed.every(takesTab) },
@@ -38,6 +42,8 @@ export function checkFor(recipe: Recipe, name: string, flatten: boolean): (text:
       return { fault: `it holds the control character ${oneLine(control)}, which cannot be typed.` };
     if (text.length > LIMITS.typedCharacters / 2)
       return { fault: `it has more than ${LIMITS.typedCharacters / 2} characters.` };
+    if (ticks && stateIn(text) === undefined)
+      return { fault: `"${oneLine(text, 40)}" is neither yes nor no.` };
     if (text.trim() === '') return required || names ? { fault: 'it is empty.' } : text;
     return number && !NUMBER.test(text) ? { fault: `"${oneLine(text, 40)}" is not a number.` } : text;
   };

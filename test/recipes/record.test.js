@@ -294,3 +294,44 @@ test.for([
   );
   expect([rows[0].status, site.orders, requests.length]).toEqual(['failed', [], 2]);
 });
+
+test('boxes and toggles end as they were recorded, or as the row says, however the page sets them', async () => {
+  const box = (name, more) => `<p><input type="checkbox" name="${name}" aria-label="${name}" ${more}>`;
+  const page = ({ gift = '', news = 'checked', fast = false, note = '' }) =>
+    form(`${box('gift', gift)}${box('news', news)}<input type="hidden" name="fast" value="${fast}">
+      <p><button type="button" aria-pressed="${fast}" onclick="form.fast.value = ariaPressed = ariaPressed !== 'true'">Fast</button>
+      <p><textarea name="note" aria-label="Note">${note}</textarea>${SAVE}`);
+  const site = await siteWith(page({}));
+  const { recipe } = await recordJob(
+    { desktop: on(site), params: { note: 'Hello' } },
+    async ({ act, at }) => {
+      await act(click(...(await at('check box', 'gift'))), type('\t '));
+      await act(click(...(await at('toggle button', 'Fast'))), type('\tHello'));
+      await act(click(...(await at('push button', 'Save'))));
+    },
+  );
+  expect(recipe.steps.flatMap(({ checked }) => checked ?? [])).toEqual([true, false, true]);
+  recipe.steps[0].checked = '{{gift}}';
+  recipe.params.gift = { example: 'yes' };
+  const file = join(folder({ 'job.yaml': JSON.stringify(recipe) }), 'job.yaml');
+  const replayed = async (rows, timeout = 30) =>
+    statusesOf(await replayRows(file, rows, { desktop: accessTo(site), timeout }));
+
+  site.page = page({ gift: 'checked', news: '', fast: true, note: 'a draft' });
+  expect(
+    await replayed([
+      { gift: 'Yes', note: 'a' },
+      { gift: '', note: 'b' },
+    ]),
+  ).toEqual(['done', 'done']);
+  await expect(replayed([{ gift: 'maybe', note: 'c' }])).rejects.toThrow('"maybe" is neither yes nor no');
+  site.page = page({ gift: 'onclick="return false"' });
+  expect(await replayed([{ gift: 'x', note: 'd' }], 3)).toEqual([
+    expect.stringMatching(/^failed.*did not become checked/),
+  ]);
+  expect(site.orders).toEqual([
+    { gift: 'on', fast: 'true', note: 'Hello' },
+    { gift: 'on', fast: 'true', note: 'a' },
+    { fast: 'true', note: 'b' },
+  ]);
+});

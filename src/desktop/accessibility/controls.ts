@@ -3,7 +3,7 @@ import type { Control, Likeness } from '../../actions/observation.ts';
 import { inState, those, withRole, type Accessible } from './accessible.ts';
 import { centre } from './rects.ts';
 import type { Scene } from './scene.ts';
-import { BOXES, BUTTONS, CHOICES, ENTRIES, MENU_ITEMS } from './vocabulary.ts';
+import { BOXES, BUTTONS, CHOICES, ENTRIES, MENU_ITEMS, TOGGLES } from './vocabulary.ts';
 
 const OPERABLE = new Set([...BUTTONS, ...CHOICES, ...ENTRIES, ...MENU_ITEMS, 'link', 'tree item']);
 const NAME_LIMIT = 300;
@@ -16,7 +16,9 @@ export const EMBEDDED = '\ufffc';
 
 export async function controlOf(scene: Scene, node: Accessible): Promise<Control> {
   const [role, name, bounds] = await Promise.all([node.role(), nameOf(node), scene.bounds(node)]);
-  return { role, name, ...(bounds && { bounds }) };
+  const has = TOGGLES.has(role) && (await node.live.states());
+  const state = has && !has('indeterminate') && { checked: has('checked') || has('pressed') };
+  return { role, name, ...(bounds && { bounds }), ...state };
 }
 
 /** The accessible name, else the label's, else the words that the object shows. */

@@ -34,6 +34,8 @@ export async function describe(
   const kind = seen.field ? undefined : await fieldKind(lineage, { title: scene.window.title, url, codes });
   if (kind)
     seen.field = kind === 'address' || kind === 'line' ? { kind, ...(await contentOf(node)) } : { kind };
+  if (kind === 'document' && url !== undefined && (await node.property('Text', 'CharacterCount')) === 0)
+    seen.field = { kind, empty: true };
 
   const submitter = focused && kind !== 'document' && (await submitterOf(scene, lineage, url !== undefined));
   if (submitter) seen.submits = await controlOf(scene, submitter);

@@ -28,11 +28,13 @@ export const STATES = {
   focusable: 11,
   focused: 12,
   multiLine: 17,
+  pressed: 20,
   selected: 23,
   showing: 25,
   vertical: 29,
   visible: 30,
   managesDescendants: 31,
+  indeterminate: 32,
   isDefault: 39,
 } as const;
 
@@ -48,6 +50,13 @@ export const MENU_ITEMS: ReadonlySet<string> = new Set([
 export const BUTTONS: ReadonlySet<string> = new Set(['push button', 'toggle button', 'push button menu']);
 
 export const BOXES: ReadonlySet<string> = new Set(['check box', 'radio button']);
+
+export const TOGGLES: ReadonlySet<string> = new Set([
+  ...BOXES,
+  'toggle button',
+  'check menu item',
+  'radio menu item',
+]);
 
 export const CHOICES: ReadonlySet<string> = new Set([...BOXES, 'combo box', 'list box', 'slider']);
 
