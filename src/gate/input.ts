@@ -75,7 +75,7 @@ export class GuardedInput {
         await this.#perform(step, piece, finding, whole, signal);
         text = next.remark ?? (whole && erases(piece) ? ERASED : text);
         rest = next.rest;
-        if (maySend(piece, finding)) await this.#pace.watch(signal);
+        if (maySend(piece, finding)) await this.#pace.watch(signal, !step.unwatched);
       }
     } catch (error) {
       if (!(error instanceof Halt) || !rest || rest === action) throw error;

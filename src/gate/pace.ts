@@ -38,11 +38,11 @@ export class Pace {
   }
 
   /** Gives a page the time to make its request, so that the step's own result can tell what became of it. */
-  async watch(signal: AbortSignal): Promise<void> {
+  async watch(signal: AbortSignal, pictured: boolean): Promise<void> {
     const { policy, settle } = this.#parts;
     // With no host to send to, nothing can be held. Without settling, the next result tells of a request.
     if (policy.hosts.length === 0 || !settle) return;
     // A picture usually follows, and then finds this wait done and itself already made.
-    await this.ready('picture', signal, () => this.#screen.shoot(signal));
+    await this.ready('picture', signal, pictured ? () => this.#screen.shoot(signal) : undefined);
   }
 }

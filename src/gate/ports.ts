@@ -44,6 +44,8 @@ export interface BatchOptions {
   signal?: AbortSignal;
   /** Given the gate's own observation, just before each input. What it returns is why that must not happen. */
   objection?: (seen: Observation) => string | undefined;
+  /** No picture follows these blocks, so none is made ahead. */
+  unwatched?: boolean;
 }
 
 export interface BatchResult {

@@ -27,6 +27,7 @@ export class StepRecord {
   readonly number: number;
   readonly call: ToolUse;
   readonly objection: BatchOptions['objection'];
+  readonly unwatched: BatchOptions['unwatched'];
   /** Whether any of the action has been set in motion. */
   begun = false;
   /**
@@ -47,7 +48,7 @@ export class StepRecord {
     strays: StrayPasswords,
     number: number,
     call: ToolUse,
-    { requestId, objection }: BatchOptions,
+    { requestId, objection, unwatched }: BatchOptions,
   ) {
     this.#parts = parts;
     this.#strays = strays;
@@ -55,6 +56,7 @@ export class StepRecord {
     this.call = call;
     this.#requestId = requestId ?? null;
     this.objection = objection;
+    this.unwatched = unwatched;
   }
 
   /** Whether the intent is in the journal. */

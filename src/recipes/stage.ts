@@ -77,7 +77,7 @@ export class Stage {
     const toolset = OTHER_TOOLS.includes(name) ? {} : { toolset_name: 'computer' };
     const { results, statuses, stop } = await gate.batch(
       [{ type: 'tool_use', id: `replay_${++this.#blocks}`, name, input, ...toolset }],
-      { signal, objection: object },
+      { signal, objection: object, unwatched: true },
     );
     signal.throwIfAborted();
     if (stop) throw new Refusal(stop);

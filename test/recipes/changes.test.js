@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { ScreenGuard } from '../../src/gate/screen-guard.ts';
 import { readEntries } from '../../src/journal/read.ts';
 import { readRecipe } from '../../src/recipes/file.ts';
 import { Replayer } from '../../src/replay/row.ts';
@@ -71,6 +72,14 @@ describe('a row arrives exactly, with no model, when the page has changed so tha
     expect([status, reason]).toEqual(['done', undefined]);
     expect(site.orders).toEqual([values]);
   });
+});
+
+test('a row that goes well has no picture made of it', async () => {
+  const shoot = vi.spyOn(ScreenGuard.prototype, 'shoot');
+  const { status } = await replayOn(form());
+  const pictures = shoot.mock.calls.length;
+  shoot.mockRestore();
+  expect([status, pictures]).toEqual(['done', 0]);
 });
 
 test('a slow server is waited for', async () => {
