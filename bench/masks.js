@@ -85,7 +85,7 @@ export default async function (report, { quick }) {
       });
       figure('Type 1,000 characters, observed', typing, 1000);
       // Moving the focus changes a page's styles, after which Chromium describes all of it again.
-      figure('Masks after Tab', await sample(() => key('Tab'), masks), 20);
+      figure('Masks after Tab', await sample((round) => key(round % 2 ? 'shift+Tab' : 'Tab'), masks), 20);
       await key('Escape');
     }
   } finally {
