@@ -9,7 +9,7 @@ import { MAIN, startExec } from '../test/support/cli.js';
 import { descendants } from '../test/support/processes.js';
 import { median, megabytes, nanoseconds, sum, timed } from './support/figures.js';
 import { apart, PLAIN_DESKTOP } from './support/plain-desktop.js';
-import { pause, sample } from './support/work.js';
+import { pause } from './support/work.js';
 
 const run = promisify(execFile);
 
@@ -66,15 +66,19 @@ export default async function start(report, { quick }) {
   });
   await exec.end();
 
-  const node = (...args) =>
-    sample(
-      rounds,
-      () => run(process.execPath, args),
-      () => {},
-    );
-  const empty = await node('-e', '');
-  for (const args of [['--help'], ['runs', 'list']]) {
-    const samples = await node(MAIN, ...args);
+  // They take turns, so that a busy moment of the machine falls on all of them alike.
+  const commands = [
+    ['-e', ''],
+    [MAIN, '--help'],
+    [MAIN, 'runs', 'list'],
+  ].map((words) => ({ words, samples: [] }));
+  for (let round = 0; round < rounds * 3; round++)
+    for (const { words, samples } of commands) samples.push(await timed(() => run(process.execPath, words)));
+  const [{ samples: empty }, ...others] = commands;
+  for (const {
+    words: [, ...args],
+    samples,
+  } of others) {
     const within = median(samples) <= 2 * median(empty);
     report({
       work: `\`${args.join(' ')}\``,
