@@ -5,9 +5,9 @@ import { join } from 'node:path';
 
 /** Libraries of plain JavaScript that a command must load before it can begin. */
 const BUNDLED =
-  /^(@anthropic-ai\/sdk|@hono|@modelcontextprotocol|commander|csv-parse|diff|hono|ws|yaml|zod)(\/|$)/;
-/** Native helpers that `ws` uses where they are installed. */
-const OPTIONAL = /^(bufferutil|utf-8-validate)$/;
+  /^(@anthropic-ai\/sdk|@homebridge|@hono|@modelcontextprotocol|commander|csv-parse|diff|hono|ws|yaml|zod)(\/|$)/;
+/** What the bundled libraries use only where it is installed. */
+const OPTIONAL = /^(abstract-socket|bufferutil|utf-8-validate|x11)$/;
 
 /** An `import` of one of Node's modules runs every getter on it, and so loads parts that nothing here uses. */
 const builtinsOnDemand = {
@@ -17,6 +17,14 @@ const builtinsOnDemand = {
       /^import (\{.*\}) from ("node:.*");$/gm,
       (_, names, id) => `const ${names.replaceAll(' as ', ': ')} = process.getBuiltinModule(${id});`,
     ),
+};
+
+/** The D-Bus library loads while a desktop starts. Half of it parses XML, for introspection that deskhand never asks for. */
+const leanBus = {
+  name: 'lean-bus',
+  resolveId: (id) => (id === 'xml2js' ? '\0no-xml' : undefined),
+  load: (id) => (id === '\0no-xml' ? '' : undefined),
+  transform: (code) => code.replace("createRequire(import.meta.url)('@homebridge/", "require('@homebridge/"),
 };
 
 /** The bundled libraries' licences travel with the bundle. */
@@ -43,7 +51,7 @@ export default {
       ? OPTIONAL.test(id)
       : /^[@a-z]/.test(id) && !BUNDLED.test(id) && !id.startsWith('src/'),
   logLevel: 'warn',
-  plugins: [builtinsOnDemand, licences],
+  plugins: [builtinsOnDemand, leanBus, licences],
   output: {
     dir: 'dist/surfaces/cli',
     chunkFileNames: 'part-[name].js',
