@@ -74,6 +74,12 @@ async function measureDeskhand(rounds) {
     figures.long = await timed(
       async () => (figures.longExact = await page.typed(asciiText(10_000), deskhand.type)),
     );
+    const inLines = (length) =>
+      timed(async () => {
+        const exact = await page.typed(asciiText(length).replace(/(.{99})./g, '$1\n'), deskhand.type);
+        if (!exact) throw new Error('The lines did not arrive exactly.');
+      });
+    figures.lines = { short: await inLines(1000), long: await inLines(10_000) };
     return figures;
   });
   const unsettled = await withDeskhand(['--no-settle'], (page, { click, step }) =>
@@ -128,6 +134,13 @@ export default async function steps(report, { quick }) {
     ours.long,
     'ten times 1,000',
     tenfold,
+    1,
+  );
+  compare(
+    '10,000 ASCII characters in lines of 100',
+    ours.lines.long,
+    'ten times 1,000',
+    ours.lines.short * 10,
     1,
   );
   const unguarded = 'xdotool with no delay, accessibility off';
