@@ -143,6 +143,8 @@ test('lets a person type only between taking over and handing back, and records 
   await expect.poll(() => coloursOnScreen(page)).toBeGreaterThan(20);
   await page.locator('.glass').click();
   await page.keyboard.type('watching');
+  // Taken over before that, the model would first see the screen afterwards, and its reply would not be stale.
+  await expect.poll(() => server.model.requests.length).toBe(1);
 
   await button(page, 'Take over').click();
   await page.getByText('You have the desktop.').waitFor();
