@@ -5,7 +5,7 @@ COPY . .
 # The set-up of a checkout: npm packages, the build, and Debian's packages for a desktop.
 RUN node scripts/set-up.js desktop \
     && rm -rf /var/lib/apt/lists/* /root/.npm \
-    && ln -s /opt/deskhand/dist/surfaces/cli/main.js /usr/local/bin/deskhand \
+    && ln -s /opt/deskhand/dist/surfaces/cli/main.cjs /usr/local/bin/deskhand \
     && install -d -o node -g node -m 0700 /state /workspaces
 
 # The image's own user "node", by number, so that an orchestrator can tell that it is not root.

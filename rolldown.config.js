@@ -9,16 +9,6 @@ const BUNDLED =
 /** What the bundled libraries use only where it is installed. */
 const OPTIONAL = /^(abstract-socket|bufferutil|utf-8-validate|x11)$/;
 
-/** An `import` of one of Node's modules runs every getter on it, and so loads parts that nothing here uses. */
-const builtinsOnDemand = {
-  name: 'builtins-on-demand',
-  renderChunk: (code) =>
-    code.replace(
-      /^import (\{.*\}) from ("node:.*");$/gm,
-      (_, names, id) => `const ${names.replaceAll(' as ', ': ')} = process.getBuiltinModule(${id});`,
-    ),
-};
-
 /** The D-Bus library loads while a desktop starts. Half of it parses XML, for introspection that deskhand never asks for. */
 const leanBus = {
   name: 'lean-bus',
@@ -51,10 +41,14 @@ export default {
       ? OPTIONAL.test(id)
       : /^[@a-z]/.test(id) && !BUNDLED.test(id) && !id.startsWith('src/'),
   logLevel: 'warn',
-  plugins: [builtinsOnDemand, leanBus, licences],
+  plugins: [leanBus, licences],
   output: {
     dir: 'dist/surfaces/cli',
-    chunkFileNames: 'part-[name].js',
+    // Node starts sooner without its loader of ES modules, which also loads every part of a built-in module.
+    format: 'cjs',
+    dynamicImportInCjs: false,
+    entryFileNames: 'main.cjs',
+    chunkFileNames: 'part-[name].cjs',
     // Names stay, for the sake of stack traces.
     minify: { mangle: false, compress: false },
     codeSplitting: {

@@ -22,7 +22,7 @@ import { click, screenshot } from '../test/support/blocks.js';
 import { serve } from '../test/support/pages.js';
 import { median, timed } from './support/figures.js';
 
-const MAIN = join(import.meta.dirname, '../dist/surfaces/cli/main.js');
+const MAIN = join(import.meta.dirname, '../dist/surfaces/cli/main.cjs');
 const SIZE = { width: 1280, height: 800 };
 const DONE = { status: 'done', stop: null, text: '' };
 

@@ -7,4 +7,4 @@ await setUp(needsNoDesktop ? undefined : 'desktop');
 
 // npm has moved to the checkout, but the paths that the user typed start where the user is.
 process.chdir(process.env.INIT_CWD ?? '.');
-await import('../dist/surfaces/cli/main.js');
+await import('../dist/surfaces/cli/main.cjs');

@@ -23,3 +23,8 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
+
+/** The library loads an optional package with `import`, and the built command with `require`. Their codes differ. */
+export function isMissingModule(error: unknown): boolean {
+  return String(codeOf(error)).endsWith('MODULE_NOT_FOUND');
+}

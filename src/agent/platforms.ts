@@ -1,5 +1,5 @@
 import Anthropic, { NotFoundError, type ClientOptions as SdkOptions } from '@anthropic-ai/sdk';
-import { codeOf, messageOf, UsageError } from '../errors.ts';
+import { isMissingModule, messageOf, UsageError } from '../errors.ts';
 import type { Model } from './models.ts';
 import type { Platform } from './options.ts';
 
@@ -35,7 +35,7 @@ export async function connect(
   } catch (error) {
     const name = `@anthropic-ai/${platform}-sdk`;
     throw new UsageError(
-      codeOf(error) === 'ERR_MODULE_NOT_FOUND'
+      isMissingModule(error)
         ? `The platform ${platform} needs the package ${name}. Run "npm install ${name}" where deskhand is installed.`
         : `The platform ${platform} is not set up. ${SET_UP[platform]} Its client says: ${messageOf(error)}`,
       { cause: error },

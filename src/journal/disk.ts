@@ -1,5 +1,4 @@
-import { mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { mkdirSync, promises, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { codeOf } from '../errors.ts';
 import { crypto } from './crypto.ts';
 
@@ -53,7 +52,7 @@ export async function syncPaths(paths: readonly string[]): Promise<void> {
   const queue = paths.values();
   const drain = async (): Promise<void> => {
     for (const path of queue) {
-      const file = await open(path, 'r');
+      const file = await promises.open(path, 'r');
       await file.sync().finally(() => file.close());
     }
   };

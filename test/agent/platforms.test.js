@@ -98,7 +98,7 @@ test('a platform whose package is not installed says which to install', async ()
     symlinkSync(resolve('node_modules', name), join(root, 'node_modules', name));
 
   const { status, stderr } = await deskhand(['run', 'Do it.', '--platform', 'foundry'], {
-    main: join(root, 'dist/surfaces/cli/main.js'),
+    main: join(root, 'dist/surfaces/cli/main.cjs'),
   });
 
   expect([status, stderr]).toEqual([2, expect.stringContaining('npm install @anthropic-ai/foundry-sdk')]);

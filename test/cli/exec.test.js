@@ -166,7 +166,7 @@ test.runIf(process.geteuid() === 0)('works as an ordinary user', async () => {
 
   const output = execFileSync(
     join(root, 'node'),
-    ['dist/surfaces/cli/main.js', 'exec', '--workspace', 'work', '--open', 'notes.txt'],
+    ['dist/surfaces/cli/main.cjs', 'exec', '--workspace', 'work', '--open', 'notes.txt'],
     {
       cwd: root,
       uid: 4321,

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 
-export const MAIN = fileURLToPath(new URL('../../dist/surfaces/cli/main.js', import.meta.url));
+export const MAIN = fileURLToPath(new URL('../../dist/surfaces/cli/main.cjs', import.meta.url));
 
 /** Starts the built command. `options` are those of `spawn`, and `env` is added to ours. */
 export function startDeskhand(args, { env, main = MAIN, ...options } = {}) {

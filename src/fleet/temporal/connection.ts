@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { codeOf, EnvironmentError, messageOf, UsageError } from '../../errors.ts';
+import { EnvironmentError, isMissingModule, messageOf, UsageError } from '../../errors.ts';
 import { oneLine } from '../../text.ts';
 
 const DEFAULT_QUEUE = 'deskhand';
@@ -61,7 +61,7 @@ export async function withTemporal<Module>(loading: Promise<Module>): Promise<Mo
   try {
     return await loading;
   } catch (error) {
-    if (codeOf(error) !== 'ERR_MODULE_NOT_FOUND') throw error;
+    if (!isMissingModule(error)) throw error;
     throw new UsageError(
       `Temporal needs its libraries. Run "npm install ${PACKAGES}" where deskhand is installed.`,
     );

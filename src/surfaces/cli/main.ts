@@ -33,5 +33,5 @@ runsCommand(program);
 // A reader that has had enough, such as `head`, is no failure.
 process.stdout.on('error', (error) => codeOf(error) === 'EPIPE' || reportFailure(error));
 
-// Not awaited: the commands' code shares a file with this one once it is built, and could not load meanwhile.
+// Not awaited: the built command is CommonJS.
 program.parseAsync().catch(reportFailure);
