@@ -10,6 +10,8 @@ import { oneLine } from '../text.ts';
 import { hostPath, workspacePaths } from './paths.ts';
 import type { Opener, OpenTarget } from './ports.ts';
 
+/** For an office that already runs, and may wait for an answer. */
+const DIALOG_LIMIT_MS = 20_000;
 const WINDOW_LIMIT_MS = 90_000;
 const POLL_MS = 10;
 const NAMES = APPLICATIONS.map(({ name }) => name).join(', ');
@@ -128,14 +130,19 @@ export class ApplicationOpener implements Opener {
   async #start(application: Application, argument: string | undefined, signal: AbortSignal): Promise<void> {
     const { windows } = this.#stage;
     const isOwn = ({ className }: Shown): boolean => application.windowClass.test(className);
-    const before = new Set((await windows.all()).map(({ id }) => id));
+    const shown = await windows.all();
+    const before = new Set(shown.map(({ id }) => id));
+    // LibreOffice keeps a file waiting behind some of its dialogs, but not behind others.
+    const dialog = shown.findLast(({ type }) => type === 'dialog');
+    const limit =
+      dialog && application.command[0] === named('calc').command[0] ? DIALOG_LIMIT_MS : WINDOW_LIMIT_MS;
     // A dialog can come first, as for a CSV file.
     const fresh = async (): Promise<Shown | undefined> =>
       (await windows.all()).findLast(
-        (shown) => !before.has(shown.id) && (shown.type === 'dialog' || isOwn(shown)),
+        (each) => !before.has(each.id) && (each.type === 'dialog' || isOwn(each)),
       );
 
-    const deadline = performance.now() + WINDOW_LIMIT_MS;
+    const deadline = performance.now() + limit;
     await this.#launch(
       application,
       argument,
@@ -150,7 +157,10 @@ export class ApplicationOpener implements Opener {
       const window = (await fresh()) ?? titled ?? own.at(-1);
       if (window) return windows.activate(window.id);
     }
-    throw new ActionError(`${application.title} showed no window within ${WINDOW_LIMIT_MS / 1000} s.`);
+    const cause = dialog
+      ? ` It may be waiting behind the dialog "${oneLine(dialog.title)}": answer that first.`
+      : '';
+    throw new ActionError(`${application.title} showed no window within ${limit / 1000} s.${cause}`);
   }
 
   /** Runs an application until `done`, or until it ends well. */
