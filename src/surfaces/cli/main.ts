@@ -19,15 +19,18 @@ const program = new Command('deskhand')
   .description('An isolated desktop for Claude, where every action is checked, exact and on record.')
   .exitOverride();
 
-demoCommand(program);
-runCommands(program);
-recipeCommands(program);
-execCommand(program);
-mcpCommand(program);
-serveCommand(program);
-workerCommand(program);
-policyCommand(program);
-doctorCommand(program);
+// Declaring the other commands would take longer than listing the runs.
+if (process.argv[2] !== 'runs') {
+  demoCommand(program);
+  runCommands(program);
+  recipeCommands(program);
+  execCommand(program);
+  mcpCommand(program);
+  serveCommand(program);
+  workerCommand(program);
+  policyCommand(program);
+  doctorCommand(program);
+}
 runsCommand(program);
 
 // A reader that has had enough, such as `head`, is no failure.
