@@ -33,8 +33,8 @@ const BLOCKS = [
 
 async function state() {
   // Closed pipes and sockets give back their descriptors and buffers a moment later.
-  await sleep(500);
-  collect();
+  // So does a collection, which frees buffers in the background.
+  for (let round = 0; round < 3; round++) await sleep(500).then(() => collect());
   const { heapUsed, external } = process.memoryUsage();
   return {
     descriptors: readdirSync('/proc/self/fd').length,

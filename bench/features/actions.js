@@ -69,6 +69,7 @@ const ACTIONS = [
           lines(size, (n) => `${n},Part ${n},${n * 3}`),
         ),
       ),
+      key('Return'),
       screenshot(),
     ],
   ],
@@ -90,20 +91,21 @@ async function onDesktops(options, work) {
 }
 
 async function pictures(compare, screens) {
-  const through = (blocks) =>
-    eachOf(STARTS, (_, name) => (megapixels) => timed(() => screens[megapixels][name].batch(blocks())));
+  const through = (unmeasured, blocks) =>
+    eachOf(STARTS, (_, name) => async (megapixels) => {
+      const { batch } = screens[megapixels][name];
+      await batch(unmeasured());
+      return timed(() => batch(blocks()));
+    });
+  const change = () => [key('a'), screenshot()];
+  const zoom = () => [member('zoom', { region: [0, 0, 600, 400] })];
   await compare(
     'A key and a picture, of megapixels',
     1,
-    through(() => [key('a'), screenshot()]),
+    through(() => [screenshot()], change),
     9,
   );
-  await compare(
-    'Zoom, on a screen of megapixels',
-    1,
-    through(() => [member('zoom', { region: [0, 0, 600, 400] })]),
-    9,
-  );
+  await compare('Zoom, on a screen of megapixels', 1, through(change, zoom), 9);
 }
 
 export async function actions(compare) {
